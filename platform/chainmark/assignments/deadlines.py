@@ -1,0 +1,107 @@
+"""The one function that decides a student's deadline, and the clock arithmetic under it.
+
+Every moment here is in UTC. Python adds and compares two times of one zone by their wall clocks,
+which is an hour out across a daylight-saving change.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    """An assignment's times for the class. Only a quiz has a time limit."""
+
+    opens: datetime
+    due: datetime
+    closes: datetime
+    time_limit: timedelta | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    """What an extension gives, to a student or to one of their sections."""
+
+    due: datetime | None = None
+    closes: datetime | None = None
+    extra_minutes: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Allowance:
+    """A student's standing extra time: a percentage of each quiz, and days for homework."""
+
+    extra_time: int = 0
+    extra_days: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Deadline:
+    """One student's times. Work received exactly at a limit is within it."""
+
+    opens: datetime
+    due: datetime
+    closes: datetime
+    time_limit: timedelta | None
+    # The last moment that a sheet is taken: the close, or earlier in a quiz that has begun.
+    ends: datetime
+    extended: bool
+
+    def accepts(self, received_at: datetime) -> bool:
+        return self.opens <= received_at <= self.ends
+
+    def is_late(self, received_at: datetime) -> bool:
+        return received_at > self.due
+
+    def has_closed(self, now: datetime) -> bool:
+        return now > self.closes
+
+
+def deadline(
+    schedule: Schedule,
+    zone: tzinfo,
+    allowance: Allowance,
+    grants: Iterable[Grant] = (),
+    started_at: datetime | None = None,
+) -> Deadline:
+    """The most generous of everything that applies. Nothing here can take time away."""
+    grants = tuple(grants)
+    days = allowance.extra_days if schedule.time_limit is None else 0
+    due = max([add_days(schedule.due, days, zone), *(g.due for g in grants if g.due)])
+    closes = max(
+        [add_days(schedule.closes, days, zone), due, *(g.closes for g in grants if g.closes)]
+    )
+    ends, limit = closes, schedule.time_limit
+    if limit is not None:
+        minutes = max((grant.extra_minutes for grant in grants), default=0)
+        extra = limit * allowance.extra_time / 100 + timedelta(minutes=minutes)
+        limit += extra
+        # The close moves too, or a quiz sat in a lecture would swallow the extra time.
+        due = closes = closes + extra
+        ends = min(closes, started_at + limit) if started_at else closes
+    extended = (due, closes) != (schedule.due, schedule.closes)
+    return Deadline(schedule.opens, due, closes, limit, ends, extended)
+
+
+def readings(wall_clock: datetime, zone: tzinfo) -> list[datetime]:
+    """The moments at which the zone's clocks show this time: none or two on a day they change."""
+    moments = sorted(set(_either_offset(wall_clock, zone)))
+    return [m for m in moments if m.astimezone(zone).replace(tzinfo=None) == wall_clock]
+
+
+def latest_reading(wall_clock: datetime, zone: tzinfo) -> datetime:
+    """The moment for a time that nobody typed. A skipped or repeated hour favours the student."""
+    return max(_either_offset(wall_clock, zone))
+
+
+def add_days(moment: datetime, days: int, zone: tzinfo) -> datetime:
+    """The same time on the wall, some days later."""
+    if not days:
+        return moment
+    wall_clock = moment.astimezone(zone).replace(tzinfo=None)
+    return latest_reading(wall_clock + timedelta(days=days), zone)
+
+
+def _either_offset(wall_clock: datetime, zone: tzinfo) -> list[datetime]:
+    return [wall_clock.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1)]
