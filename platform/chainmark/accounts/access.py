@@ -1,0 +1,17 @@
+from django.contrib import auth
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+
+from chainmark.accounts.models import User
+
+
+def signed_in(request: HttpRequest) -> User:
+    """The request's user, in a view that requires one."""
+    if not isinstance(request.user, User):
+        raise PermissionDenied
+    return request.user
+
+
+def sign_in(request: HttpRequest, user: User) -> None:
+    """Start a session for someone who has proved who they are without a password."""
+    auth.login(request, user, backend="allauth.account.auth_backends.AuthenticationBackend")

@@ -1,0 +1,65 @@
+from typing import Any
+
+from allauth.account.models import EmailAddress
+from django import forms
+from django.contrib.auth.password_validation import validate_password
+from django.core.validators import RegexValidator
+
+from chainmark.accounts.models import User
+
+USERNAME = RegexValidator(r"^[\w.-]+\Z", "Use only letters, digits, dots, hyphens and underscores.")
+
+
+class AccountForm(forms.Form):
+    """Changes the named details of one user."""
+
+    name = forms.CharField(
+        label="Your name", max_length=200, widget=forms.TextInput({"autocomplete": "name"})
+    )
+    email = forms.EmailField(
+        label="E-mail address", max_length=254, widget=forms.EmailInput({"autocomplete": "email"})
+    )
+    username = forms.CharField(
+        max_length=150,
+        validators=[USERNAME],
+        help_text="You will sign in with this.",
+        widget=forms.TextInput({"autocomplete": "username", "autocapitalize": "none"}),
+    )
+    password = forms.CharField(
+        label="New password",
+        strip=False,
+        validators=[validate_password],
+        help_text="At least 8 characters.",
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+    def __init__(self, user: User, asked: list[str], data: Any = None) -> None:
+        initial = {"name": user.name, "email": user.email}
+        if user.has_usable_password():
+            initial["username"] = user.username
+        super().__init__(data, initial=initial)
+        self.user = user
+        self.fields = {name: self.fields[name] for name in asked}
+
+    def clean_email(self) -> str:
+        return self._unused("email", "Another account has this address.")
+
+    def clean_username(self) -> str:
+        return self._unused("username", "This username is taken.")
+
+    def save(self) -> User:
+        for field, value in self.cleaned_data.items():
+            if field == "password":
+                self.user.set_password(value)
+            else:
+                setattr(self.user, field, value)
+        self.user.save()
+        # allauth keeps its own list, by which a former address would still reset the password.
+        EmailAddress.objects.filter(user=self.user).exclude(email=self.user.email).delete()
+        return self.user
+
+    def _unused(self, field: str, complaint: str) -> str:
+        value: str = self.cleaned_data[field].lower()
+        if User.objects.filter(**{field: value}).exclude(pk=self.user.pk).exists():
+            raise forms.ValidationError(complaint)
+        return value

@@ -1,0 +1,19 @@
+"""The `chainmark` command."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chainmark.settings")
+    try:
+        # Django would hide a bad setting behind "Unknown command".
+        from django.conf import settings
+
+        settings.INSTALLED_APPS  # noqa: B018
+    except ImproperlyConfigured as error:
+        sys.exit(f"chainmark: {error}")
+    execute_from_command_line()

@@ -1,0 +1,39 @@
+"""Periodic work. Each app lists its own as `JOBS` in `periodic.py`."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from celery import Task
+
+from chainmark.celery import run_in_thread
+from chainmark.discovery import app_modules
+
+
+@dataclass(frozen=True)
+class Job:
+    """A task to repeat. Several processes may run it at once, so it must be safe to run twice."""
+
+    task: Task[Any, Any]
+    every: timedelta
+
+
+def jobs() -> list[Job]:
+    return [job for module in app_modules("periodic") for job in module.JOBS]
+
+
+def run_jobs(stop: threading.Event) -> None:
+    """Repeat every job until told to stop. They bypass the broker, so they outlive it."""
+    for job in jobs():
+        # A thread each, so that a slow job holds up no other.
+        threading.Thread(target=_repeat, args=(job, stop), name=job.task.name, daemon=True).start()
+    stop.wait()
+
+
+def _repeat(job: Job, stop: threading.Event) -> None:
+    while not stop.is_set():
+        run_in_thread(job.task)
+        stop.wait(job.every.total_seconds())

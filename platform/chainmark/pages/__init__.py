@@ -1,0 +1,1 @@
+"""What every page shares: layout, design system and typesetting."""

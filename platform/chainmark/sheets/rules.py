@@ -1,0 +1,98 @@
+"""What a student may do with a variant now.
+
+The app named by a variant's `purpose` decides, in its `rules.py`. Every view here asks first.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import wraps
+from importlib import import_module
+from typing import Concatenate, ParamSpec, Protocol, cast
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from chainmark.accounts.models import User
+from chainmark.discovery import app_modules
+from chainmark.sheets.models import Variant
+
+P = ParamSpec("P")
+
+
+@dataclass(frozen=True)
+class Link:
+    title: str
+    url: str
+    post: bool = False
+
+
+@dataclass(frozen=True)
+class Closure:
+    """Why a page cannot be shown now, and where to go instead."""
+
+    message: str
+    link: Link | None = None
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Asked for on every request. The defaults reveal nothing."""
+
+    hidden: Closure | None = None
+    # Why no sheet or draft is taken now; empty while they are.
+    closed: str = ""
+    attempt_limit: int | None = None
+    hints: bool = False
+    marks_visible: bool = False
+    # The student may ask for the solution, which closes the variant for good.
+    solution: bool = False
+    onward: tuple[Link, ...] = ()
+    submit_label: str = "Check answers"
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What surrounds the problem. Asked for only when the whole page is drawn."""
+
+    trail: tuple[Link, ...] = ()
+    # A template to include above the problem. It sees `context` as `banner`.
+    banner: str = ""
+    context: Mapping[str, object] = field(default_factory=dict)
+    ends_at: datetime | None = None
+
+
+class Purpose(Protocol):
+    def rules_for(self, variant: Variant, now: datetime) -> Rules: ...
+
+    def frame_for(self, variant: Variant, now: datetime) -> Frame: ...
+
+
+def purpose_of(variant: Variant) -> Purpose:
+    return cast(Purpose, import_module(f"chainmark.{variant.purpose}.rules"))
+
+
+def aids_closure(user: User, now: datetime) -> Closure | None:
+    """Why practice and other aids are closed to this user, if any app's `aids.py` says so."""
+    closures = (module.closure(user, now) for module in app_modules("aids"))
+    return next(filter(None, closures), None)
+
+
+def closed_page(request: HttpRequest, closure: Closure) -> HttpResponse:
+    return render(request, "sheets/closed.html", {"closure": closure}, status=403)
+
+
+def aid(
+    view: Callable[Concatenate[HttpRequest, P], HttpResponse],
+) -> Callable[Concatenate[HttpRequest, P], HttpResponse]:
+    """Close a view to a student while their quiz runs."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponse:
+        user = request.user
+        if isinstance(user, User) and (closure := aids_closure(user, timezone.now())):
+            return closed_page(request, closure)
+        return view(request, *args, **kwargs)
+
+    return guarded
