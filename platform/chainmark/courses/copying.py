@@ -1,0 +1,33 @@
+from datetime import date, datetime
+
+from django.db import transaction
+
+from chainmark.accounts.models import User
+
+from .enrolling import create_course
+from .hooks import hooks
+from .log import record
+from .models import Change, Course, Section
+
+
+@transaction.atomic
+def copy_course(source: Course, owner: User, title: str, term: str, starts_on: date) -> Course:
+    """The same course in a new term, without its people or their work."""
+    target = Course(
+        title=title,
+        term=term,
+        starts_on=starts_on,
+        time_zone=source.time_zone,
+        drop_lowest=source.drop_lowest,
+    )
+    instructor = create_course(target, owner)
+    Section.objects.bulk_create(Section(course=target, name=s.name) for s in source.sections.all())
+
+    def shift(moment: datetime) -> datetime:
+        # Adding days to a local time keeps its clock time across a daylight-saving change.
+        return moment.astimezone(source.zone) + (starts_on - source.starts_on)
+
+    for copy in hooks("copy_course"):
+        copy(source, target, shift)
+    record(instructor, Change.Kind.COURSE, f"Copied from {source}")
+    return target

@@ -1,0 +1,99 @@
+"""Who is in a course: the changes to its roster that pages, invitations and an LMS all make."""
+
+from django.db import IntegrityError, transaction
+from django.db.models import ManyToOneRel
+from django.utils import timezone
+
+from chainmark.accounts.models import User
+
+from .hooks import hooks
+from .models import Course, Enrolment, Role, new_code
+
+
+class EnrolmentError(Exception):
+    """The change is not allowed. The message says why, for the person who asked."""
+
+
+@transaction.atomic
+def create_course(course: Course, owner: User) -> Enrolment:
+    """Save a new course, with `owner` as its instructor."""
+    course.join_code = new_code()
+    course.save()
+    return enrol(course, owner, Role.INSTRUCTOR, Enrolment.Source.STAFF)
+
+
+def enrol(course: Course, user: User, role: Role, source: Enrolment.Source) -> Enrolment:
+    """The user's seat in the course. One that exists is returned as it is, even if dropped."""
+    seat, _ = Enrolment.objects.get_or_create(
+        course=course,
+        user=user,
+        is_preview=False,
+        defaults={"role": role, "source": source, "name": user.name},
+    )
+    return seat
+
+
+def preview_seat(staff: Enrolment) -> Enrolment:
+    seat, _ = Enrolment.objects.get_or_create(
+        course=staff.course,
+        user=staff.user,
+        is_preview=True,
+        defaults={"name": f"{staff.display_name[:180]} (as a student)"},
+    )
+    return seat
+
+
+def drop(entry: Enrolment) -> None:
+    """Take someone out of the course. Their work stays, and counts again if they return."""
+    entry.dropped_at = entry.dropped_at or timezone.now()
+    entry.withdraw_invitation()
+    entry.save()
+
+
+def restore(entry: Enrolment) -> None:
+    entry.dropped_at = None
+    entry.save()
+
+
+@transaction.atomic
+def match(joined: Enrolment, entry: Enrolment) -> None:
+    """Make a student who arrived by link or from an LMS the person of an unclaimed roster entry.
+
+    `joined` stays, with its work. It takes the entry's details and all that points at the entry.
+    """
+    waiting = Enrolment.objects.students(joined.course_id, dropped=True).filter(user=None)
+    if not (joined.user_id and joined.is_student and not joined.is_preview):
+        raise EnrolmentError("Only a student with an account can be matched to a roster entry.")
+    if not waiting.select_for_update().filter(pk=entry.pk).exists():
+        raise EnrolmentError(f"The roster entry of {entry} has been claimed already.")
+
+    if entry.name:
+        joined.name, joined.sort_name = entry.name, entry.sort_name
+    for column in ("email", "login", "student_id"):
+        setattr(joined, column, getattr(entry, column) or getattr(joined, column))
+    joined.lms_keys = joined.lms_keys | entry.lms_keys
+    joined.extra_time = max(joined.extra_time, entry.extra_time)
+    joined.extra_days = max(joined.extra_days, entry.extra_days)
+    joined.dropped_at = joined.dropped_at and entry.dropped_at
+    if joined.source == Enrolment.Source.LINK:
+        joined.source = entry.source
+    joined.save()
+    joined.sections.add(*entry.sections.all())
+    for merge in hooks("merge_students"):
+        merge(joined, entry)
+    _repoint(entry, joined)
+    Enrolment.objects.filter(pk=entry.pk).delete()
+
+
+def _repoint(old: Enrolment, new: Enrolment) -> None:
+    """Where both have a row that must be unique, `merge_students` has had its say: new's stays."""
+    for relation in Enrolment._meta.related_objects:
+        if isinstance(relation, ManyToOneRel):
+            rows = relation.field.model._base_manager
+            column = relation.field.name
+            for row_id in list(rows.filter(**{column: old}).values_list("pk", flat=True)):
+                try:
+                    with transaction.atomic():
+                        rows.filter(pk=row_id).update(**{column: new})
+                except IntegrityError:
+                    continue

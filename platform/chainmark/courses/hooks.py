@@ -1,0 +1,54 @@
+"""How other apps join a course's pages: by names in their own `course_hooks` module.
+
+TABS: list[Tab]
+home_panels(request, member) -> list[Panel]
+person_panels(request, staff, student) -> list[Panel]
+setup_steps(course) -> list[SetupStep]
+copy_course(source, target, shift) -> None
+merge_students(kept, entry) -> None    # before `entry` is deleted; see `enrolling.match`
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from chainmark.discovery import app_modules
+
+from .models import Role
+
+EVERYONE = frozenset(Role)
+STAFF = frozenset({Role.ASSISTANT, Role.INSTRUCTOR})
+INSTRUCTORS = frozenset({Role.INSTRUCTOR})
+STUDENTS = frozenset({Role.STUDENT})
+
+Shift = Callable[[datetime], datetime]
+
+
+@dataclass(frozen=True)
+class Tab:
+    id: str
+    label: str
+    url_name: str  # takes the course's id
+    order: int
+    roles: frozenset[Role] = EVERYONE
+
+
+@dataclass(frozen=True)
+class Panel:
+    template: str
+    context: Mapping[str, object] = field(default_factory=dict)
+    order: int = 50
+
+
+@dataclass(frozen=True)
+class SetupStep:
+    label: str
+    url: str
+    done: bool
+    order: int = 50
+
+
+def hooks(name: str) -> list[Any]:
+    """What each app's `course_hooks` holds under `name`."""
+    return [getattr(app, name) for app in app_modules("course_hooks") if hasattr(app, name)]

@@ -1,0 +1,44 @@
+"""The frame around every page of a course."""
+
+from collections.abc import Mapping
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
+
+from .hooks import Panel, Tab, hooks
+from .models import Enrolment
+
+
+def course_page(
+    request: HttpRequest,
+    member: Enrolment,
+    template: str,
+    context: Mapping[str, object] | None = None,
+    tab: str = "",
+    status: int = 200,
+) -> HttpResponse:
+    """Render a template that extends `courses/layout.html`, in the course's time zone."""
+    tabs: list[Tab] = [each for tabs in hooks("TABS") for each in tabs if member.role in each.roles]
+    frame = {
+        "member": member,
+        "course": member.course,
+        "course_tabs": [
+            (each.label, reverse(each.url_name, args=[member.course_id]), each.id == tab)
+            for each in sorted(tabs, key=lambda each: each.order)
+        ],
+    }
+    with timezone.override(member.course.zone):
+        return render(request, template, {**frame, **(context or {})}, status=status)
+
+
+def render_panels(request: HttpRequest, hook: str, member: Enrolment, *args: object) -> list[str]:
+    shared = {"member": member, "course": member.course}
+    with timezone.override(member.course.zone):
+        panels: list[Panel] = [p for make in hooks(hook) for p in make(request, member, *args)]
+        return [
+            render_to_string(panel.template, {**shared, **panel.context}, request)
+            for panel in sorted(panels, key=lambda panel: panel.order)
+        ]
