@@ -1,0 +1,132 @@
+"""TeX for a tree, in the order typed. It is built from the tree, never from the raw text."""
+
+from dataclasses import dataclass
+
+from grader.reading.functions import MATRIX_FUNCTIONS, Array
+from grader.reading.spelling import GREEK
+from grader.reading.tokens import split_name
+from grader.reading.tree import (
+    Brackets,
+    Call,
+    Constant,
+    Name,
+    Negative,
+    Node,
+    Number,
+    Power,
+    Product,
+    Sum,
+    Transpose,
+    ungrouped,
+)
+
+_OPERATORS = {"": r"\,", "@": r"\,", "·": r"\cdot", "*": r"\cdot", "⊙": r"\odot", "⊗": r"\otimes"}
+
+
+def number_tex(value: float) -> str:
+    digits, _, exponent = f"{value + 0.0:.10g}".partition("e")
+    return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
+
+
+def array_tex(array: Array) -> str:
+    if array.size == 1:
+        return number_tex(array.item())
+    rows = r" \\ ".join(" & ".join(map(number_tex, row)) for row in array.tolist())
+    return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
+
+
+def _is_fraction(node: Node) -> bool:
+    return isinstance(node, Product) and node.operators[-1] == "/"
+
+
+@dataclass(frozen=True, slots=True)
+class Typesetter:
+    # In a matrix formula an index is a layer, and * may be either product.
+    matrices: bool = False
+
+    def tex(self, node: Node) -> str:
+        match node:
+            case Number(value):
+                return number_tex(value)
+            case Constant(name):
+                return "e" if name == "e" else r"\pi"
+            case Name(name):
+                return self.name(name)
+            case Negative(operand):
+                return "-" + self.enclosed(operand, Sum, Negative)
+            case Sum(terms):
+                rest = (
+                    self.tex(term) if isinstance(term, Negative) else "+" + self.enclosed(term, Sum)
+                    for term in terms[1:]
+                )
+                return " ".join([self.tex(terms[0]), *rest])
+            case Product():
+                return self.product(node)
+            case Power(base, exponent):
+                return f"{self.base(base)}^{{{self.tex(exponent)}}}"
+            case Transpose(operand):
+                return self.base(operand) + r"^{\top}"
+            case Call(function, arguments):
+                return self.call(function, ", ".join(map(self.tex, arguments)))
+            case Brackets(_, rows):
+                return self.tex(rows[0][0])
+
+    def name(self, name: str) -> str:
+        stem, index = split_name(name)
+        hatted = stem.endswith("hat") and stem != "hat"
+        letter, _, suffix = (stem[:-3].rstrip("_") if hatted else stem).partition("_")
+        if letter in GREEK:
+            letter = "\\" + letter
+        elif len(letter) > 1:
+            letter = rf"\mathrm{{{letter}}}"
+        tex = rf"\hat{{{letter}}}" if hatted else letter
+        below = suffix.replace("_", ",") + ("" if self.matrices else index)
+        tex += f"_{{{below}}}" if below else ""
+        return tex + (f"^{{{index}}}" if index and self.matrices else "")
+
+    def call(self, function: str, inside: str) -> str:
+        if function == "sqrt":
+            return rf"\sqrt{{{inside}}}"
+        if function == "abs":
+            return rf"\left|{inside}\right|"
+        return MATRIX_FUNCTIONS[function].tex + _round(inside)
+
+    def product(self, node: Product) -> str:
+        first, fractions = node.factors[0], 0
+        over = node.operators[1] == "/"
+        tex = self.tex(first) if over else self.factor(first, leading=True)
+        for operator, factor in zip(node.operators[1:], node.factors[1:], strict=True):
+            if operator == "/":
+                # A tower of fractions would be as deep as the text is long.
+                fractions += 1
+                stacked = fractions <= 3
+                tex = (
+                    rf"\frac{{{tex}}}{{{self.tex(factor)}}}"
+                    if stacked
+                    else f"{tex} / {self.base(factor)}"
+                )
+                continue
+            shown = self.factor(factor, leading=False)
+            sign = r"\ast" if operator == "*" and self.matrices else _OPERATORS[operator]
+            if sign == r"\," and shown.startswith((*"0123456789", r"\frac")):
+                sign = r"\cdot"
+            tex = f"{tex} {sign} {shown}"
+        return tex
+
+    def factor(self, node: Node, leading: bool) -> str:
+        inner = ungrouped(node)
+        if _is_fraction(inner) or (leading and isinstance(node, Negative)):
+            return self.tex(node)
+        return self.enclosed(node, Sum, Negative, Product)
+
+    def base(self, node: Node) -> str:
+        inner, tex = ungrouped(node), self.tex(node)
+        simple = isinstance(inner, Name | Constant | Number | Call) and "^" not in tex
+        return tex if simple else _round(tex)
+
+    def enclosed(self, node: Node, *kinds: type) -> str:
+        return _round(self.tex(node)) if isinstance(ungrouped(node), kinds) else self.tex(node)
+
+
+def _round(tex: str) -> str:
+    return rf"\left({tex}\right)"

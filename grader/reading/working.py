@@ -1,0 +1,67 @@
+"""Labels and shown working: in “δ = 0.2 × 0.3 = 0.06” the last side is the answer."""
+
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from grader.reading.errors import Unreadable, quoted
+from grader.reading.tokens import HEDGE, ONE_ANSWER
+
+Reading = TypeVar("Reading")
+
+_MAX_SIDES = 8
+_SIGN = re.compile("[=:~∈]|<-|->")
+_EQUALS = re.compile(r"(?<![<>!])(?::=|=>|~=|=~|==?|->|~|∈)|(?<=[\w)\]]) ?<-(?= |[\w(\[])")
+_COLON_LABEL = re.compile(r"[^\W\d][^=:\n]{0,60}:(?!=)|[∂∇][^=:\n]{0,60}:(?!=)")
+_LETTER = re.compile(r"[^\W\d_]|[∂∇]")
+_NUMBER = re.compile(r"[0-9.]+(?:[eE][-+]?[0-9]*)?[ xX]*")
+_INNERMOST = re.compile(r"\([^()\[\]{}]*\)|\[[^()\[\]{}]*\]|\{[^()\[\]{}]*\}")
+_NOT_IN_A_LABEL = re.compile(r"[()\[\]{},;\n?<>!]|[0-9]\.[0-9]+ +[^\W\dxX]")
+
+
+def read_last_side(
+    text: str,
+    read: Callable[[str], Reading],
+    same: Callable[[Reading, Reading], bool],
+    is_label: Callable[[str], object] = lambda side: False,
+) -> Reading:
+    """Read the last side. Any other must be the `same`, a label, or working in symbols."""
+    if not _SIGN.search(text):
+        return read(text)
+    if HEDGE.search(text):
+        raise Unreadable(ONE_ANSWER)
+    if label := _COLON_LABEL.match(text):
+        text = label[0][:-1] + "=" + text[label.end() :].lstrip("=≈ ")
+    *earlier, last = (side.strip() for side in _EQUALS.split(text))
+    if not last:
+        raise Unreadable("Nothing follows the “=”. Type the answer after it.")
+    if len(earlier) >= _MAX_SIDES:
+        raise Unreadable("That is a lot of working. Type just the last step or the answer.")
+    answer = read(last)
+    for position, side in enumerate(earlier):
+        if position == 0 and (not side or is_label(side)):
+            continue
+        try:
+            working = read(side)
+        except Unreadable:
+            if _is_symbolic(side):
+                continue
+            raise Unreadable(
+                f"{quoted(side)} before the “=” is neither a label nor working. "
+                "Type just the answer."
+            ) from None
+        if not same(working, answer):
+            raise Unreadable(
+                f"{quoted(side)} and {quoted(last)} are not equal. Keep only the one you mean."
+            )
+    return answer
+
+
+def _is_symbolic(side: str) -> bool:
+    """One well-bracketed thing with a letter in it, such as ∂L/∂w or (a − y)·f′(z)."""
+    if not _LETTER.search(_NUMBER.sub("", side)):
+        return False
+    removed = 1
+    while removed:
+        side, removed = _INNERMOST.subn("", side)
+    return not _NOT_IN_A_LABEL.search(side)
