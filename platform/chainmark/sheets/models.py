@@ -33,7 +33,12 @@ class Variant(models.Model):
     detects = models.JSONField(default=list)
     # The app whose `rules.py` governs this variant.
     purpose = models.CharField(max_length=20)
+    # Choices and shapes keep the credit of their first answer, so guessing does not pay.
     first_try_only = models.BooleanField(default=False)
+    # With no feedback, a new sheet is a change of mind: it replaces the "best" one, even if worse.
+    last_counts = models.BooleanField(default=False)
+    # Its marks may not show, or sway anything that shows, yet.
+    withheld = models.BooleanField(default=False)
     drawn_at = models.DateTimeField(default=timezone.now)
     opened_at = models.DateTimeField(null=True)
 
@@ -91,6 +96,7 @@ class Submission(models.Model):
     final = models.BooleanField(default=False)
     # Which of a limited number of attempts this sheet holds, from receipt on.
     slot = models.PositiveIntegerField(null=True)
+    hints_taken = models.PositiveSmallIntegerField(default=0)
     state = models.CharField(max_length=12, choices=State, default=State.PENDING)
     attempt = models.PositiveIntegerField(null=True)
     # What counts. It differs from the marks' own score where only a first try counts.

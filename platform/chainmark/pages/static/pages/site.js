@@ -1,0 +1,57 @@
+// Behaviour that any page can ask for with a data attribute.
+
+const confirmation = document.getElementById("confirm");
+let confirmed = false;
+
+// Captured, so that the question comes before any other handler of the form.
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
+  const question = submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (!question || confirmed) return;
+  event.preventDefault();
+  event.stopPropagation();
+  confirmation.querySelector("p").textContent = question;
+  confirmation.querySelector("[value=yes]").textContent = submitter?.textContent.trim() || "Continue";
+  confirmation.returnValue = "";
+  confirmation.onclose = () => {
+    if (confirmation.returnValue !== "yes") return;
+    confirmed = true;
+    form.requestSubmit(submitter);
+    confirmed = false;
+  };
+  confirmation.showModal();
+}, true);
+
+document.addEventListener("change", ({ target }) => {
+  if (target.form?.matches("[data-autosubmit]")) target.form.requestSubmit();
+});
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  const source = document.querySelector(button.dataset.copy);
+  const label = (button.dataset.label ??= button.textContent);
+  try {
+    await navigator.clipboard.writeText(source.value ?? source.textContent.trim());
+    button.textContent = "Copied";
+  } catch {
+    if (source.select) source.select();
+    else getSelection().selectAllChildren(source);
+    button.textContent = "Selected: now copy it";
+  }
+  setTimeout(() => (button.textContent = label), 2000);
+});
+
+// A keyboard can scroll wide mathematics only if it can focus it.
+function reachWideMaths() {
+  for (const box of document.querySelectorAll(".scroll-x, math[display=block]")) {
+    if (box.scrollWidth > box.clientWidth) box.setAttribute("tabindex", "0");
+    else box.removeAttribute("tabindex");
+  }
+}
+new ResizeObserver(reachWideMaths).observe(document.body);
+document.fonts.addEventListener("loadingdone", reachWideMaths);
+
+// On a phone the tabs scroll sideways, and the current one may start out of view.
+const currentTab = document.querySelector(".tabs [aria-current]");
+if (currentTab) currentTab.closest(".tabs").scrollLeft = currentTab.offsetLeft - innerWidth / 3;
