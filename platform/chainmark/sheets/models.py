@@ -35,10 +35,6 @@ class Variant(models.Model):
     purpose = models.CharField(max_length=20)
     # Choices and shapes keep the credit of their first answer, so guessing does not pay.
     first_try_only = models.BooleanField(default=False)
-    # With no feedback, a new sheet is a change of mind: it replaces the "best" one, even if worse.
-    last_counts = models.BooleanField(default=False)
-    # Its marks may not show, or sway anything that shows, yet.
-    withheld = models.BooleanField(default=False)
     drawn_at = models.DateTimeField(default=timezone.now)
     opened_at = models.DateTimeField(null=True)
 

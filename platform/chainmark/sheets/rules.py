@@ -45,6 +45,7 @@ class Rules:
     closed: str = ""
     attempt_limit: int | None = None
     hints: bool = False
+    hint_note: str = ""
     marks_visible: bool = False
     # The student may ask for the solution, which closes the variant for good.
     solution: bool = False

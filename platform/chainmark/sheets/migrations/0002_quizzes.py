@@ -14,14 +14,4 @@ class Migration(migrations.Migration):
             name="hints_taken",
             field=models.PositiveSmallIntegerField(default=0),
         ),
-        migrations.AddField(
-            model_name="variant",
-            name="last_counts",
-            field=models.BooleanField(default=False),
-        ),
-        migrations.AddField(
-            model_name="variant",
-            name="withheld",
-            field=models.BooleanField(default=False),
-        ),
     ]
