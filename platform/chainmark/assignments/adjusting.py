@@ -1,0 +1,46 @@
+"""Staff's changes to grades. Each is logged in the transaction that makes it."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from chainmark.assignments.models import Assignment, Item, Work
+from chainmark.courses.log import record
+from chainmark.courses.models import Change, Enrolment
+
+
+@transaction.atomic
+def override(
+    staff: Enrolment, assignment: Assignment, student: Enrolment, points: float | None, reason: str
+) -> None:
+    """Set a student's points outright, or with None go back to what their work earns."""
+    _amend(assignment, student, override=points, reason=reason)
+    summary = (
+        f"Removed the override on {assignment}"
+        if points is None
+        else f"Set the grade on {assignment} to {points:g}"
+    )
+    record(staff, Change.Kind.GRADE, summary, reason, student, assignment.pk)
+
+
+@transaction.atomic
+def excuse(
+    staff: Enrolment, assignment: Assignment, student: Enrolment, excused: bool, reason: str
+) -> None:
+    _amend(assignment, student, excused=excused, reason=reason)
+    summary = f"Excused from {assignment}" if excused else f"No longer excused from {assignment}"
+    record(staff, Change.Kind.GRADE, summary, reason, student, assignment.pk)
+
+
+@transaction.atomic
+def void(staff: Enrolment, item: Item, voided: bool, reason: str) -> None:
+    """Take an item out of everyone's points and of the points possible, or put it back."""
+    item.voided, item.void_reason = voided, reason if voided else ""
+    item.save(update_fields=["voided", "void_reason"])
+    item.assignment.save(update_fields=["changed_at"])
+    summary = f"{'Voided' if voided else 'Restored'} “{item}” in {item.assignment}"
+    record(staff, Change.Kind.GRADE, summary, reason, assignment_id=item.assignment_id)
+
+
+def _amend(assignment: Assignment, student: Enrolment, **values: object) -> None:
+    values["changed_at"] = timezone.now()
+    Work.objects.update_or_create(assignment=assignment, student=student, defaults=values)

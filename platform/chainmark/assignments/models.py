@@ -1,0 +1,209 @@
+from datetime import timedelta
+from typing import Self
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils import timezone
+
+from chainmark.assignments.deadlines import Schedule
+from chainmark.courses.models import Course, Enrolment, Section
+from chainmark.sheets.models import Submission, Variant
+
+
+class AssignmentQuerySet(models.QuerySet["Assignment"]):
+    def published(self) -> Self:
+        return self.filter(published_at__isnull=False)
+
+    def graded(self) -> Self:
+        """Those that belong in a gradebook, a course total or an LMS."""
+        return self.published().filter(counts=True)
+
+    def set_for(self, student: Enrolment) -> Self:
+        chosen = Work.objects.filter(student=student).values("assignment")
+        mine = Q(for_everyone=True) | Q(pk__in=chosen)
+        return self.published().filter(mine, course=student.course_id)
+
+
+class Assignment(models.Model):
+    class Kind(models.TextChoices):
+        HOMEWORK = "homework"
+        QUIZ = "quiz"
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="assignments")
+    title = models.CharField(max_length=120)
+    instructions = models.TextField(blank=True, max_length=5000)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.HOMEWORK)
+    opens_at = models.DateTimeField()
+    due_at = models.DateTimeField()
+    closes_at = models.DateTimeField()
+    late_credit = models.PositiveSmallIntegerField(default=50)  # percent
+    time_limit = models.PositiveSmallIntegerField(default=30)  # minutes, for a quiz
+    max_attempts = models.PositiveSmallIntegerField(null=True, blank=True)
+    hints_allowed = models.BooleanField(default=True)
+    hint_cost = models.PositiveSmallIntegerField(default=0)  # percent of a sheet's score
+    # Otherwise it is set only for the students who have a Work row.
+    for_everyone = models.BooleanField(default=True)
+    counts = models.BooleanField(default=True)
+    # Follow-up practice hands out only variants that can detect this mistake.
+    mistake = models.CharField(max_length=60, blank=True)
+    published_at = models.DateTimeField(null=True, blank=True)
+    changed_at = models.DateTimeField(auto_now=True)
+
+    objects = AssignmentQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["due_at", "pk"]
+        constraints = [
+            models.CheckConstraint(
+                name="assignment_times_in_order",
+                condition=Q(opens_at__lt=F("due_at"), due_at__lte=F("closes_at")),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("assignments:detail", args=[self.course_id, self.pk])
+
+    @property
+    def is_quiz(self) -> bool:
+        return self.kind == self.Kind.QUIZ
+
+    @property
+    def schedule(self) -> Schedule:
+        limit = timedelta(minutes=self.time_limit) if self.is_quiz else None
+        return Schedule(self.opens_at, self.due_at, self.closes_at, limit)
+
+    def students(self) -> models.QuerySet[Enrolment]:
+        """The class, or the part of it that this is set for."""
+        everyone = Enrolment.objects.students(self.course)
+        return everyone if self.for_everyone else everyone.filter(works__assignment=self)
+
+
+class Item(models.Model):
+    """Some problems from one scenario, which share the item's points equally."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="items")
+    position = models.PositiveSmallIntegerField(default=0)
+    scenario = models.CharField(max_length=100)
+    title = models.CharField(max_length=200)
+    # A copy of an instructor's own template, so that editing it later changes nothing here.
+    source = models.TextField(blank=True)
+    count = models.PositiveSmallIntegerField(default=1)
+    # Fresh variants until `count` in a row are right.
+    streak = models.BooleanField(default=False)
+    points = models.FloatField(default=1)
+    voided = models.BooleanField(default=False)
+    void_reason = models.CharField(max_length=500, blank=True)
+
+    class Meta:
+        ordering = ["position", "pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def possible(self) -> float:
+        return 0.0 if self.voided else self.points
+
+    @property
+    def parts(self) -> int:
+        """How many separately credited parts it has. A streak is credited as a whole."""
+        return 1 if self.streak else self.count
+
+
+class Work(models.Model):
+    """One student on one assignment. Scores are not kept here: they derive from the marks."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="works")
+    student = models.ForeignKey(Enrolment, models.CASCADE, related_name="works")
+    drawn = models.BooleanField(default=False)
+    # The present sitting of a quiz, whose marks are withheld from its start until its close.
+    started_at = models.DateTimeField(null=True, blank=True)
+    handed_in_at = models.DateTimeField(null=True, blank=True)
+    withheld = models.BooleanField(default=False)
+    override = models.FloatField(null=True, blank=True)
+    excused = models.BooleanField(default=False)
+    reason = models.CharField(max_length=500, blank=True)
+    changed_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "student"], name="one_work_each")
+        ]
+        indexes = [
+            models.Index(fields=["student"], name="work_withheld", condition=Q(withheld=True))
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.student} on {self.assignment}"
+
+    @property
+    def is_sitting(self) -> bool:
+        return self.started_at is not None and self.handed_in_at is None
+
+
+class Handout(models.Model):
+    """A variant's place in a student's work."""
+
+    variant = models.OneToOneField(
+        Variant, models.CASCADE, primary_key=True, related_name="handout"
+    )
+    work = models.ForeignKey(Work, models.CASCADE, related_name="handouts")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="handouts")
+    number = models.PositiveIntegerField()  # within the item, from 1
+    # Fresh numbers have taken its place. What it earned still counts.
+    replaced = models.BooleanField(default=False)
+    # In a quiz the sheet that was left at the end counts, not the best, or guessing would pay.
+    final_sheet = models.ForeignKey(
+        Submission, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["work", "item", "number"], name="no_rerolls", condition=Q(replaced=False)
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.item} {self.number}"
+
+
+class Extension(models.Model):
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="extensions")
+    student = models.ForeignKey(
+        Enrolment, models.CASCADE, null=True, blank=True, related_name="extensions"
+    )
+    section = models.ForeignKey(
+        Section, models.CASCADE, null=True, blank=True, related_name="extensions"
+    )
+    due_at = models.DateTimeField(null=True, blank=True)
+    closes_at = models.DateTimeField(null=True, blank=True)
+    extra_minutes = models.PositiveSmallIntegerField(default=0)
+    reason = models.CharField(max_length=500, blank=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="extension_for_student_or_section",
+                condition=Q(student=None, section__isnull=False)
+                | Q(student__isnull=False, section=None),
+            ),
+            models.UniqueConstraint(
+                fields=["assignment", "student"], name="one_extension_a_student"
+            ),
+            models.UniqueConstraint(
+                fields=["assignment", "section"], name="one_extension_a_section"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.student.display_name if self.student else f"Section {self.section}"
+
+
+def withheld_variants() -> models.QuerySet[Variant]:
+    """Variants whose marks a quiz is holding back. Use `exclude(pk__in=withheld_variants())`."""
+    return Variant.objects.filter(handout__work__withheld=True)

@@ -1,0 +1,65 @@
+"""Gathers what `deadlines.deadline` needs from the database."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import TypeAlias
+
+from django.db.models.functions import Coalesce
+
+from chainmark.assignments.deadlines import Allowance, Deadline, Grant, deadline
+from chainmark.assignments.models import Assignment, Extension, Work
+from chainmark.courses.models import Enrolment
+
+Pair: TypeAlias = tuple[int, int]  # a student's id and an assignment's
+
+
+class Timetable:
+    """The deadlines of some students on some assignments of one course, from one query.
+
+    Extensions follow a student's sections as they are now, so a move needs no bookkeeping.
+    """
+
+    def __init__(self, assignments: Collection[Assignment], students: Iterable[Enrolment]) -> None:
+        self._zone = next((assignment.course.zone for assignment in assignments), None)
+        self._known: dict[tuple[object, ...], Deadline] = {}
+        self._grants: dict[Pair, list[Grant]] = defaultdict(list)
+        extensions = (
+            Extension.objects.annotate(holder=Coalesce("student", "section__members"))
+            .filter(assignment__in=assignments, holder__in=[student.pk for student in students])
+            .values_list("holder", "assignment", "due_at", "closes_at", "extra_minutes")
+        )
+        for student_id, assignment_id, due, closes, minutes in extensions:
+            self._grants[student_id, assignment_id].append(Grant(due, closes, minutes))
+
+    def deadline(
+        self, assignment: Assignment, student: Enrolment, started_at: datetime | None = None
+    ) -> Deadline:
+        grants = self._grants.get((student.pk, assignment.pk), ())
+        case = (assignment.pk, student.extra_time, student.extra_days, started_at, *grants)
+        # Most of a class shares one deadline.
+        if (known := self._known.get(case)) is None:
+            zone = self._zone or assignment.course.zone
+            known = deadline(assignment.schedule, zone, _allowance(student), grants, started_at)
+            self._known[case] = known
+        return known
+
+
+def deadline_of(work: Work) -> Deadline:
+    timetable = Timetable([work.assignment], [work.student])
+    return timetable.deadline(work.assignment, work.student, work.started_at)
+
+
+def deadline_at(work: Work, now: datetime) -> Deadline:
+    """Enough to tell whether work is taken `now`, with no query while it is taken from everyone.
+
+    An extension only adds time, so it cannot change a yes.
+    """
+    assignment = work.assignment
+    allowance = _allowance(work.student)
+    plain = deadline(assignment.schedule, assignment.course.zone, allowance, (), work.started_at)
+    return plain if plain.accepts(now) else deadline_of(work)
+
+
+def _allowance(student: Enrolment) -> Allowance:
+    return Allowance(student.extra_time, student.extra_days)
