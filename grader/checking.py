@@ -151,7 +151,7 @@ def _formula_marker(
     key: str, variables: Mapping[str, Sequence[float]], forbidden: tuple[str, ...]
 ) -> Marker:
     with _authored("`variables`"):
-        points = _points(tuple((name, *domain) for name, domain in variables.items()))
+        points = _points(tuple((name, *domain) for name, domain in dict(variables).items()))
     with _authored("The key"):
         wanted = read_formula(key, variables, forbidden)
     key_values = wanted.evaluate(points)
@@ -160,9 +160,12 @@ def _formula_marker(
 
     def equal(formula: Formula) -> bool:
         values = formula.evaluate(points)
-        return agree(values, key_values) or agree(
-            values, key_values, formula.rounding(points) + wanted.rounding(points)
-        )
+        if agree(values, key_values):
+            return True
+        key_rounding = wanted.rounding(points)
+        cancels_to_zero = (np.abs(key_values) <= key_rounding).all()
+        exact = np.zeros_like(key_values) if cancels_to_zero else key_values
+        return agree(values, exact, formula.rounding(points) + key_rounding)
 
     return lambda typed: _verdict(equal(read_formula(typed, variables, forbidden)))
 
@@ -184,7 +187,7 @@ def _points(domains: tuple[tuple[str, float, float], ...]) -> dict[str, Array]:
 
 def _matrix_formula_marker(key: str, shapes: Mapping[str, Sequence[int]]) -> Marker:
     with _authored("`shapes`"):
-        draws = _matrices(tuple((name, _key_shape(shape)) for name, shape in shapes.items()))
+        draws = _matrices(tuple((name, _key_shape(shape)) for name, shape in dict(shapes).items()))
     with _authored("The key"):
         wanted = read_matrix_formula(key, shapes)
         key_values = np.array([wanted.evaluate(draw) for draw in draws])

@@ -1,7 +1,8 @@
 """Read what people type, by one grammar: the whole text or none of it, and never `eval`."""
 
-from grader.reading.arrays import orient, read_array
+from grader.reading.arrays import read_array
 from grader.reading.cells import join_cells, split_cells
+from grader.reading.conventions import orient
 from grader.reading.errors import MAX_DEPTH, MAX_LENGTH, ShapeClash, Unreadable
 from grader.reading.formulas import Formula, read_formula
 from grader.reading.matrices import MatrixFormula, read_matrix_formula

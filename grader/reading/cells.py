@@ -1,10 +1,15 @@
 """A page's grid of cells, to one text for the grader and back."""
 
 import json
+import re
 from collections.abc import Sequence
 
-from grader.reading.arrays import PLAIN_NUMBER, Shape, grid_cells, orient, read_array, read_number
+from grader.reading.arrays import PLAIN_NUMBER, grid_cells, read_array, read_number
+from grader.reading.conventions import Shape, orient
 from grader.reading.errors import Unreadable
+
+# A comma between digits, as in 1,250, is not enough to tell.
+_SEVERAL = re.compile(r"[\[;\s]|,(?![0-9])|\..*,|,.*[,.]|\(.*,")
 
 
 def join_cells(rows: Sequence[Sequence[str]]) -> str:
@@ -47,5 +52,5 @@ def _holds_array(cell: str) -> bool:
     try:
         read_number(cell)
     except Unreadable:
-        return any(mark in cell for mark in "[,; \t\n")
+        return bool(_SEVERAL.search(cell))
     return False

@@ -19,7 +19,7 @@ from grader.reading.working import Reading, read_last_side
 
 # w, σ'(z), δ^{(2)}, ∂L/∂w: a left side that names the answer even if it reads as a formula too.
 LABEL = re.compile(r"[^-+*·⊙@]*")
-_DECIMAL_COMMA = re.compile(r"(?<![\w.,])0,(?=[0-9])")
+_DECIMAL_COMMA = re.compile(r"(?<![\w.,])(?![1-9][0-9]{0,2},[0-9]{3}(?![0-9]))([0-9]++),(?=[0-9])")
 _TWO_ARGUMENTS = re.compile("max|min|pow", re.IGNORECASE)
 
 
@@ -61,7 +61,7 @@ def read_formula(text: str, names: Iterable[str], forbidden: Iterable[str] = ())
 
     def read(side: str) -> Formula:
         if "," in side and not _TWO_ARGUMENTS.search(side):
-            side = _DECIMAL_COMMA.sub("0.", side)
+            side = _DECIMAL_COMMA.sub(r"\1.", side)
         formula = Formula(parse(side, known))
         formula.evaluate(probe)  # refuses now what has no value anywhere, such as 1/0
         return formula

@@ -20,7 +20,8 @@ class Function:
 
 
 def _sigmoid(z: Value) -> Value:
-    return 1 / (1 + np.exp(-z))
+    decay: Value = np.exp(-z)
+    return 1 / (1 + decay)
 
 
 def _sigmoid_gate(z: Value) -> Value:
@@ -55,6 +56,7 @@ FUNCTIONS = {
     "sigmoid'": Function(_sigmoid_gate, r"\sigma'"),
     "relu": Function(lambda z: np.maximum(z, 0.0), r"\mathrm{ReLU}"),
     "relu'": Function(lambda z: np.heaviside(z, 0.0), r"\mathrm{ReLU}'"),
+    "greater": Function(lambda a, b: np.heaviside(a - b, 0.0), "", arity=2),
     "max": Function(np.maximum, r"\max", ("maximum",), arity=2),
     "min": Function(np.minimum, r"\min", ("minimum",), arity=2),
 }

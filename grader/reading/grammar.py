@@ -1,6 +1,6 @@
 """The one grammar, for numbers, arrays and formulas alike. From loosest to tightest:
 
-rows        entries split by , or a space, in rows split by ; or a line break
+rows        entries split by , or a space, in rows split by ; or a line break; or (z > 0)
 sum         + -
 elementwise ⊙
 product     * · @ ⊗ / and factors side by side
@@ -10,7 +10,7 @@ atom        number, name, call, fraction, |sum|, bracketed rows
 """
 
 import math
-from collections.abc import Collection
+from typing import NamedTuple
 
 from grader.reading.errors import MAX_DEPTH, Unreadable, quoted
 from grader.reading.functions import MATRIX_FUNCTIONS, OPERATOR_FUNCTIONS
@@ -38,11 +38,19 @@ _STARTS = frozenset(["number", "name", "constant", "function", "frac", "(", "[",
 _E = Constant("e")
 
 
-def parse(text: str, known: Vocabulary, split_in: Collection[str] = ()) -> Node:
-    """Read all of `text`. Spaces split entries inside the openers `split_in` ("" is outside)."""
+class Separators(NamedTuple):
+    spaces_in: tuple[str, ...]  # the openers inside which a space splits entries; "" is outside
+    mixed: bool = False  # one row may use both spaces and commas
+
+
+COMMAS_ONLY = Separators(())
+
+
+def parse(text: str, known: Vocabulary, separators: Separators = COMMAS_ONLY) -> Node:
+    """Read all of `text`, or raise `Unreadable`."""
     if "+-" in text and HEDGE.search(text):
         raise Unreadable(ONE_ANSWER)
-    whole = _Parser(text, known, split_in).rows("", splitting="" in split_in)
+    whole = _Parser(text, known, separators).rows("", splitting="" in separators.spaces_in)
     return whole.only or whole
 
 
@@ -54,8 +62,8 @@ def _is_whole(node: Node) -> bool:
 
 
 class _Parser:
-    def __init__(self, text: str, known: Vocabulary, split_in: Collection[str]) -> None:
-        self.text, self.known, self.split_in = text, known, split_in
+    def __init__(self, text: str, known: Vocabulary, separators: Separators) -> None:
+        self.text, self.known, self.separators = text, known, separators
         self.tokens = tokenise(text, known)
         self.at = self.depth = 0
         self.next = self.tokens[0]
@@ -99,7 +107,16 @@ class _Parser:
         entries = [self.sum()]
         commas = None
         while (kind := self.next.kind) not in _ENDS and kind not in (";", "\n"):
-            if commas is (kind != ","):
+            if kind in ("<", ">"):
+                if self.depth == 0 or self.known.subject == "numbers":
+                    raise self.refusal("{} is a comparison. Give the value itself.")
+                self.take()
+                sides = (entries.pop(), self.sum())
+                entries.append(Call("greater", sides if kind == ">" else sides[::-1]))
+                if self.next.kind not in _ENDS:
+                    raise self.refusal("Put the comparison in {} in brackets of its own.")
+                continue
+            if commas is (kind != ",") and not self.separators.mixed:
                 raise self.refusal(
                     "It is not clear where the entries end in {}. Put a comma between every two, "
                     "and a space on both sides of a minus that subtracts."
@@ -221,7 +238,7 @@ class _Parser:
         elif kind == "|":
             node = self.absolute()
         else:
-            node = self.rows(kind, splitting=kind in self.split_in)
+            node = self.rows(kind, splitting=kind in self.separators.spaces_in)
             self.take()
         self.depth -= 1
         return node

@@ -10,6 +10,9 @@ _WRAPPER = (
 _KEYWORD = r"(?:dtype|device|grad_fn|requires_grad|weak_type|shape)"
 _SETTING = r"(?:<[\w:. ']{1,60}>|'[\w:<]{1,20}'|\"[\w:<]{1,20}\"|\([0-9, ]{0,20}\)|[\w.]{1,30})"
 _PRINTED = r"[-+]?[0-9]++(?:\.[0-9]*+)?(?:e[-+][0-9]++)?"
+_FACTOR = r"1\.0+e[-+][0-9]+ \*|1e[-+]?[0-9]+ ?\*(?= *\n)"
+# NumPy breaks a long row before 75 columns, where another entry would not fit.
+_BROKEN_ROW = re.compile(r"\[[-+0-9.e ]{55,74}+(?:\n [-+0-9.e ]++)++\]")
 
 # Each rule has a cheap sign of its presence, since most answers need none of them.
 _RULES = [
@@ -32,9 +35,7 @@ _RULES = [
         ("[1] ", r"(?:^\[1\]|\s\[[0-9]+\]) ++(?=-?[0-9])", " "),
         # MATLAB's size line and common factor
         ("×", r"(?<==) ?[0-9]+×[0-9]+(?: (?:single|double)(?: \w+){0,2})? *\n(?=\s*+-?[0-9])", ""),
-        ("*", rf"(?<![\w.])(1\.0+e[-+][0-9]+) \*((?:\s++{_PRINTED})++)$", r"\1*[\2]"),
-        # NumPy breaks a long row at 75 columns, where another entry would not fit
-        ("\n ", r"(?m)^( *+\[[-+0-9.e \[]{56,74})\n(?= +-?[0-9])", r"\1"),
+        ("*", rf"(?<![\w.])({_FACTOR})((?:\s++{_PRINTED})++)$", r"\1[\2]"),
         # Angle brackets, a decimal that trails off, and a note on rounding
         (">", r"(?:^|(?<==)) ?<([^<>=]+)>$", r"[\1]"),
         ("...", r"(?<![0-9.])([0-9]*+\.[0-9]++)\.\.\.(?![0-9.])", r"\1"),
@@ -47,4 +48,6 @@ def unwrap(text: str) -> str:
     for sign, pattern, plain in _RULES:
         if sign in text:
             text = pattern.sub(plain, text)
+    if "\n " in text:
+        text = _BROKEN_ROW.sub(lambda row: row[0].replace("\n", ""), text)
     return text.strip()

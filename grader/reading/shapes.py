@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from grader.reading.errors import Unreadable, check_length, quoted
-from grader.reading.grammar import parse
+from grader.reading.grammar import Separators, parse
 from grader.reading.printouts import unwrap
 from grader.reading.spelling import respell
 from grader.reading.tokens import HEDGE, ONE_ANSWER, vocabulary
@@ -39,7 +39,7 @@ def same_shape(a: Sequence[int], b: Sequence[int]) -> bool:
 
 def _sizes(text: str) -> tuple[int, ...]:
     try:
-        tree = ungrouped(parse(text, vocabulary((), "numbers"), ("", "(", "[")))
+        tree = ungrouped(parse(text, vocabulary((), "numbers"), Separators(("", "(", "["))))
     except Unreadable:
         raise _not_a_shape(text) from None
     parts: tuple[Node, ...] = (tree,)

@@ -55,6 +55,7 @@ _COMMANDS = {
     "cdot": "·", "times": "×", "ast": "*", "div": "/", "otimes": "⊗", "prime": "'", "pm": "±",
     "mp": "±", "partial": "∂", "nabla": "∇", "infty": "∞", "in": "∈", "langle": "[", "ell": "l",
     "rangle": "]", "lbrack": "[", "rbrack": "]", "varepsilon": "ε", "varphi": "φ", "sum": "Σ",
+    "gt": ">", "geq": ">", "ge": ">", "lt": "<", "leq": "<", "le": "<",
 }  # fmt: skip
 _FONT = (
     r"\\(?:math(?:rm|bf|it|sf|cal|bb|tt)|text(?:rm|bf|it)?|operatorname|boldsymbol|bm|vec|boxed)"
@@ -77,6 +78,7 @@ _LATEX = [
         (r"(\\[dtc]?frac ?\{[^{}]*\}) ?([0-9])", r"\1{\2}"),
     ]
 ]
+_SPACED_SIGN = re.compile(r"(?<=[\w)}] )[-+]")
 _COMMAND = re.compile(r"\\([a-zA-Z]+)")
 _SCRIPTS = [
     (re.compile(pattern), plain)
@@ -97,6 +99,8 @@ def respell(text: str) -> str:
     if len(text) > 2 and text[0] == text[-1] and text[0] in "`\"'":
         text = text.strip(text[0])
     if "\\" in text:
+        if "\\begin" in text:  # only & splits a LaTeX row, so a minus after a space subtracts
+            text = _SPACED_SIGN.sub(r"\g<0> ", text)
         for pattern, plain in _LATEX:
             text = pattern.sub(plain, text)
         text = _COMMAND.sub(_command, text)

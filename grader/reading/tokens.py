@@ -21,7 +21,8 @@ _MODULE = (
 )
 _OPERATORS = {
     "**": "^", ".^": "^", ".*": "⊙", "./": "/", "%*%": "@", "×": "·",
-    **{sign: sign for sign in "+-*/^·@⊙⊗()[]{},;|%\n"},
+    ">=": ">", "≥": ">", "<=": "<", "≤": "<",
+    **{sign: sign for sign in "+-*/^·@⊙⊗()[]{},;|%<>\n"},
 }  # fmt: skip
 _TRANSPOSE = r"\^ ?(?:T|\{ *T ?\}|\(T\))|\.T|\.(?:t|transpose)\(\)|\.?'"
 _PRIME = r" ?'|_?(?:prime|derivative|deriv|grad)"

@@ -55,21 +55,23 @@ class Typesetter:
             case Negative(operand):
                 return "-" + self.enclosed(operand, Sum, Negative)
             case Sum(terms):
-                rest = (
-                    self.tex(term) if isinstance(term, Negative) else "+" + self.enclosed(term, Sum)
-                    for term in terms[1:]
-                )
-                return " ".join([self.tex(terms[0]), *rest])
+                return " ".join([self.tex(terms[0]), *map(self.later_term, terms[1:])])
             case Product():
                 return self.product(node)
             case Power(base, exponent):
                 return f"{self.base(base)}^{{{self.tex(exponent)}}}"
             case Transpose(operand):
                 return self.base(operand) + r"^{\top}"
+            case Call("greater", (left, right)):
+                return rf"\left[{self.tex(left)} > {self.tex(right)}\right]"
             case Call(function, arguments):
                 return self.call(function, ", ".join(map(self.tex, arguments)))
             case Brackets(_, rows):
                 return self.tex(rows[0][0])
+
+    def later_term(self, term: Node) -> str:
+        sign, term = ("-", term.operand) if isinstance(term, Negative) else ("+", term)
+        return f"{sign} {self.enclosed(term, Sum, Negative)}"
 
     def name(self, name: str) -> str:
         stem, index = split_name(name)
