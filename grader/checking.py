@@ -1,26 +1,26 @@
 """Check one typed answer against a key, outside any problem."""
 
+import math
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from grader.marks import Mark
 from grader.reading import (
-    Formula,
     ShapeClash,
     Unreadable,
     orient,
     read_array,
     read_choice,
-    read_formula,
     read_matrix_formula,
     read_shape,
     same_shape,
 )
+from grader.reading.formulas import read_and_evaluate
 from grader.reading.functions import Array
 from grader.reading.shapes import bare_choice
 from grader.reading.tokens import HEDGE, ONE_ANSWER
@@ -36,6 +36,7 @@ _CORRECT = Mark("correct", credit=1.0)
 _INCORRECT = Mark("incorrect")
 
 Marker = Callable[[str], Mark]
+Domains = tuple[tuple[str, *tuple[float, ...]], ...]
 
 
 class AuthorError(ValueError):
@@ -92,33 +93,42 @@ def agree(values: Array, key_values: Array, rounding: Array | None = None) -> bo
     """
     if values.shape != key_values.shape:
         return False
-    defined = np.isfinite(key_values)
-    if not defined.all():
-        if 4 * defined.sum() < defined.size:
-            return False
-        values, key_values = values[defined], key_values[defined]
-        rounding = None if rounding is None else rounding[defined]
     size = np.abs(key_values)
     largest = float(size.max())
+    if not math.isfinite(largest):
+        defined = np.isfinite(key_values)
+        rounding = None if rounding is None else rounding[defined]
+        return _enough(defined) and agree(values[defined], key_values[defined], rounding)
     allowed = 1e-9 * size + 1e-13 * min(largest, 1.0)
     if rounding is not None:
         allowed += np.fmin(rounding, 1e-6 * size + min(1e-12, 1e-3 * largest or 1.0))
     with np.errstate(over="ignore"):
-        return bool((np.abs(values - key_values) <= allowed).all())
+        return bool(np.count_nonzero(np.abs(values - key_values) <= allowed) == size.size)
 
 
-@contextmanager
-def _authored(what: str) -> Iterator[None]:
-    try:
-        yield
-    except AuthorError:
-        raise
-    except (Unreadable, ShapeClash, ValueError, TypeError, OverflowError) as problem:
-        raise AuthorError(f"{what} cannot be used: {problem}") from problem
+def _enough(defined: NDArray[np.bool]) -> bool:
+    return bool(4 * np.count_nonzero(defined) >= defined.size)
+
+
+@dataclass(slots=True)
+class _Authored:
+    """Within this, a failure to use `what` is the author's error."""
+
+    what: str
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, problem: BaseException | None, trace: object) -> None:
+        misused = isinstance(
+            problem, (Unreadable, ShapeClash, ValueError, TypeError, OverflowError)
+        )
+        if misused and not isinstance(problem, AuthorError):
+            raise AuthorError(f"{self.what} cannot be used: {problem}") from problem
 
 
 def _array_marker(key: ArrayLike, kind: str) -> Marker:
-    with _authored("The key"):
+    with _Authored("The key"):
         wanted = read_array(key) if isinstance(key, str) else np.array(key, np.float64, ndmin=2)
     if wanted.ndim > 2 or not wanted.size or not np.isfinite(wanted).all():
         raise AuthorError("The key must be a finite number, vector or matrix.")
@@ -150,28 +160,42 @@ def _array_marker(key: ArrayLike, kind: str) -> Marker:
 def _formula_marker(
     key: str, variables: Mapping[str, Sequence[float]], forbidden: tuple[str, ...]
 ) -> Marker:
-    with _authored("`variables`"):
-        points = _points(tuple((name, *domain) for name, domain in dict(variables).items()))
-    with _authored("The key"):
-        wanted = read_formula(key, variables, forbidden)
-    key_values = wanted.evaluate(points)
-    if 4 * np.isfinite(key_values).sum() < key_values.size:
+    with _Authored("`variables`"):
+        domains = tuple((name, *domain) for name, domain in dict(variables).items())
+        return _formula_marker_over(key, domains, forbidden)
+
+
+# A class answers one question many times, so its key is read once.
+@lru_cache(maxsize=256)
+def _formula_marker_over(key: str, domains: Domains, forbidden: tuple[str, ...]) -> Marker:
+    points = _points(domains)
+    names = tuple(points)
+    with _Authored("The key"):
+        wanted, key_values = read_and_evaluate(key, names, forbidden, points)
+    if not _enough(np.isfinite(key_values)):
         raise AuthorError("The key has no value over most of its variables' ranges.")
 
-    def equal(formula: Formula) -> bool:
-        values = formula.evaluate(points)
+    def mark(typed: str) -> Mark:
+        formula, values = read_and_evaluate(typed, names, forbidden, points)
         if agree(values, key_values):
-            return True
+            return _CORRECT
+        if not _could_be_rounding(values, key_values):
+            return _INCORRECT
         key_rounding = wanted.rounding(points)
         cancels_to_zero = (np.abs(key_values) <= key_rounding).all()
         exact = np.zeros_like(key_values) if cancels_to_zero else key_values
-        return agree(values, exact, formula.rounding(points) + key_rounding)
+        return _verdict(agree(values, exact, formula.rounding(points) + key_rounding))
 
-    return lambda typed: _verdict(equal(read_formula(typed, variables, forbidden)))
+    return mark
+
+
+def _could_be_rounding(values: Array, key_values: Array) -> bool:
+    with np.errstate(all="ignore"):
+        return not np.count_nonzero(np.abs(values - key_values) > 1e-5 * np.abs(key_values) + 1e-11)
 
 
 @lru_cache(maxsize=256)
-def _points(domains: tuple[tuple[str, float, float], ...]) -> dict[str, Array]:
+def _points(domains: Domains) -> dict[str, Array]:
     """Fixed points, one in each slice of every range and one hard by each end."""
     _check_names([name for name, _, _ in domains])
     random = np.random.default_rng(1)
@@ -186,9 +210,9 @@ def _points(domains: tuple[tuple[str, float, float], ...]) -> dict[str, Array]:
 
 
 def _matrix_formula_marker(key: str, shapes: Mapping[str, Sequence[int]]) -> Marker:
-    with _authored("`shapes`"):
+    with _Authored("`shapes`"):
         draws = _matrices(tuple((name, _key_shape(shape)) for name, shape in dict(shapes).items()))
-    with _authored("The key"):
+    with _Authored("The key"):
         wanted = read_matrix_formula(key, shapes)
         key_values = np.array([wanted.evaluate(draw) for draw in draws])
     if not agree(key_values, key_values):
@@ -229,13 +253,13 @@ def _key_shape(key: ArrayLike) -> tuple[int, ...]:
 
 
 def _shape_marker(key: ArrayLike) -> Marker:
-    with _authored("The key"):
+    with _Authored("The key"):
         wanted = _key_shape(key)
     return lambda typed: _verdict(same_shape(read_shape(typed), wanted))
 
 
 def _choice_marker(key: str, options: Collection[str] | None) -> Marker:
-    with _authored("The key"):
+    with _Authored("The key"):
         wanted = bare_choice(key) if options is None else read_choice(key, options)
     if not wanted:
         raise AuthorError("The key names no option.")

@@ -57,14 +57,22 @@ def _at_each_point(arithmetic: Arithmetic, tree: Node) -> Array:
 
 def read_formula(text: str, names: Iterable[str], forbidden: Iterable[str] = ()) -> Formula:
     """Read a formula in `names`, which may not use the variables or functions `forbidden`."""
-    known, banned, probe = _setting(tuple(names), tuple(forbidden))
+    return read_and_evaluate(text, tuple(names), tuple(forbidden))[0]
+
+
+def read_and_evaluate(
+    text: str,
+    names: tuple[str, ...],
+    forbidden: tuple[str, ...],
+    points: Mapping[str, Array] | None = None,
+) -> tuple[Formula, Array]:
+    """Evaluating is part of reading: it refuses what has no value anywhere, such as 1/0."""
+    known, banned, probe = _setting(names, forbidden)
 
     def read(side: str) -> Formula:
         if "," in side and not _TWO_ARGUMENTS.search(side):
             side = _DECIMAL_COMMA.sub(r"\1.", side)
-        formula = Formula(parse(side, known))
-        formula.evaluate(probe)  # refuses now what has no value anywhere, such as 1/0
-        return formula
+        return Formula(parse(side, known))
 
     def same(working: Formula, answer: Formula) -> bool:
         # σ(z)(1 − σ(z)) = a(1 − a) is a substitution, which only the question can vouch for.
@@ -74,7 +82,7 @@ def read_formula(text: str, names: Iterable[str], forbidden: Iterable[str] = ())
 
     formula = read_whole(text, read, same)
     refuse_banned(formula.tree, banned)
-    return formula
+    return formula, formula.evaluate(probe if points is None else points)
 
 
 def read_whole(

@@ -141,12 +141,13 @@ class _Parser:
         return terms[0] if len(terms) == 1 else Sum(tuple(terms))
 
     def elementwise(self) -> Node:
-        factors = [self.product()]
+        first = self.product()
+        if self.next.kind != "⊙":
+            return first
+        factors = [first]
         while self.next.kind == "⊙":
             self.take()
             factors.append(self.product())
-        if len(factors) == 1:
-            return factors[0]
         return Product(("", *"⊙" * (len(factors) - 1)), tuple(factors))
 
     def product(self) -> Node:
@@ -205,7 +206,7 @@ class _Parser:
     def raised(self, base: Node) -> Node:
         before = self.tokens[self.at - 3] if self.at >= 3 else self.next
         exponent = self.signed(exponent=True)
-        if base == _E and before.kind == "number" and _is_whole(exponent):
+        if before.kind == "number" and base == _E and _is_whole(exponent):
             raise self.refusal("{} could mean a power of ten or of e. Write 2e-3 or 2*e^-3.")
         last = self.tokens[self.at - 1].kind
         runs_on = last not in _ENDS and not self.next.spaced and self.factor_follows()

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from grader.reading.errors import Unreadable, quoted
 from grader.reading.functions import FUNCTIONS, MATRIX_FUNCTIONS, OPERATOR_FUNCTIONS
@@ -31,7 +31,8 @@ _OPEN_ENDED = frozenset("+-*/^·@⊙⊗([{,;\n")
 _NEVER_FIRST = frozenset("*/^·@⊙⊗)]},;")
 
 
-class Token(NamedTuple):
+@dataclass(slots=True)
+class Token:
     kind: str  # number, name, constant, function, method, frac, end, or the operator itself
     text: str  # for a name or function, its proper spelling
     spaced: bool
@@ -71,15 +72,19 @@ def _name_pattern(name: str, names: tuple[str, ...]) -> str:
     return f"{word}(?:{'|'.join(forms)})"
 
 
+def _any_case(word: str) -> str:
+    return "".join(f"[{c}{c.upper()}]" if c.isascii() else c for c in word)
+
+
 def _words(names: tuple[str, ...], subject: Subject) -> list[tuple[str, str, str]]:
     """(pattern, kind, text) for every word, longest first so that tanh is never t·a·n·h."""
     words = [(len(name), _name_pattern(name, names), "name", name) for name in names]
     functions = MATRIX_FUNCTIONS if subject == "matrices" else FUNCTIONS
     for name, function in functions.items():
         for spelling in () if name.endswith("'") else (name, *function.aliases):
-            pattern = f"(?ai:{spelling})"
+            pattern = _any_case(spelling)
             if name in ("log2", "log10"):  # without a bracket, log2 is the log of 2
-                pattern = rf"(?ai:log)(?:_{name[3:]}(?![0-9])|{name[3:]}(?= ?\())"
+                pattern = _any_case("log") + rf"(?:_{name[3:]}(?![0-9])|{name[3:]}(?= ?\())"
             elif name == "log":
                 pattern += "(?:_e)?"
             if spelling in names:
@@ -113,23 +118,25 @@ def vocabulary(names: tuple[str, ...], subject: Subject) -> Vocabulary:
         (r"\^", "^", "^"),
         (r"(?s:.)", "unknown", ""),
     ]
-    groups = "|".join(f"({pattern})" for pattern, _, _ in entries)
-    meanings = (("", ""), *((kind, text) for _, kind, text in entries))
-    return Vocabulary(subject, names, re.compile(rf"[^\S\n]*+(?:{groups})"), meanings)
+    # An empty group after each pattern tells which matched. One before it would stop `re` from
+    # skipping a pattern by its first character.
+    groups = "|".join(f"(?:{pattern})()" for pattern, _, _ in entries)
+    meanings = (("", ""), ("", ""), *((kind, text) for _, kind, text in entries))
+    return Vocabulary(subject, names, re.compile(rf"[^\S\n]*+()(?:{groups})"), meanings)
 
 
 def tokenise(text: str, known: Vocabulary) -> list[Token]:
     tokens: list[Token] = []
     last_kind, spaced = "\n", False
     for found in known.pattern.finditer(text.rstrip()):
-        group = found.lastindex or 0
-        kind, meaning = known.meanings[group]
-        start, end = found.span(group)
-        spaced = spaced or start > found.start()
+        kind, meaning = known.meanings[found.lastindex or 0]
+        before, end = found.span()
+        start = found.start(1)
+        spaced = spaced or start > before
         if kind == "number":
-            meaning = found[group]
+            meaning = text[start:end]
         elif kind == "operator":
-            kind = meaning = _OPERATORS[found[group]]
+            kind = meaning = _OPERATORS[text[start:end]]
             if kind == "\n" and last_kind in _OPEN_ENDED:
                 spaced = True
                 continue

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from grader.reading.errors import Unreadable, quoted
+from grader.reading.errors import MAX_DEPTH, Unreadable, quoted
 from grader.reading.tokens import HEDGE, ONE_ANSWER
 
 Reading = TypeVar("Reading")
@@ -61,7 +61,8 @@ def _is_symbolic(side: str) -> bool:
     """One well-bracketed thing with a letter in it, such as ∂L/∂w or (a − y)·f′(z)."""
     if not _LETTER.search(_NUMBER.sub("", side)):
         return False
-    removed = 1
-    while removed:
+    for _ in range(MAX_DEPTH):
         side, removed = _INNERMOST.subn("", side)
+        if not removed:
+            break
     return not _NOT_IN_A_LABEL.search(side)
