@@ -19,6 +19,7 @@ from chainmark.discovery import app_modules
 from chainmark.sheets.models import Variant
 
 P = ParamSpec("P")
+NO_ATTEMPTS_LEFT = "You have used every attempt."
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ class Rules:
     marks_visible: bool = False
     # The student may ask for the solution, which closes the variant for good.
     solution: bool = False
+    # Where to go next: always, and only once the problem is finished.
     onward: tuple[Link, ...] = ()
+    afterwards: tuple[Link, ...] = ()
     submit_label: str = "Check answers"
 
 
@@ -72,6 +75,19 @@ class Purpose(Protocol):
 
 def purpose_of(variant: Variant) -> Purpose:
     return cast(Purpose, import_module(f"chainmark.{variant.purpose}.rules"))
+
+
+def refusal(variant: Variant, rules: Rules) -> str:
+    """Why the variant takes no more work; empty while it does."""
+    if rules.closed:
+        return rules.closed
+    if variant.solution_seen_at:
+        return "The solution has been opened, so these numbers are closed."
+    if variant.solved_at and rules.marks_visible:
+        return "This problem is solved."
+    if rules.attempt_limit is not None and variant.attempts >= rules.attempt_limit:
+        return NO_ATTEMPTS_LEFT
+    return ""
 
 
 def aids_closure(user: User, now: datetime) -> Closure | None:

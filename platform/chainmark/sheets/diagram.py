@@ -1,0 +1,108 @@
+"""Where a network's units and weights go in its drawing. `sheets/diagram.html` draws them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+RADIUS = 17
+ROW, COLUMN = 46, 112
+MARGIN_X, MARGIN_TOP, MARGIN_BOTTOM = 42, 46, 46
+# A wider layer is drawn as its first units, a gap, and its last.
+MOST_UNITS = 6
+
+_NAMES = {"relu": "ReLU", "leaky_relu": "leaky ReLU"}
+
+
+@dataclass(frozen=True)
+class Unit:
+    """`index` counts from 0, and is None for the gap in a wide layer."""
+
+    index: int | None
+    y: int
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Layer 0 is the input."""
+
+    number: int
+    size: int
+    caption: str
+    x: int
+    units: tuple[Unit, ...]
+
+
+@dataclass(frozen=True)
+class Edge:
+    """The weight at (row, column) of its layer's matrix."""
+
+    row: int
+    column: int
+    y1: int
+    y2: int
+
+
+@dataclass(frozen=True)
+class Weights:
+    layer: int
+    x1: int
+    x2: int
+    edges: tuple[Edge, ...]
+
+    @property
+    def middle(self) -> int:
+        return (self.x1 + self.x2) // 2
+
+
+@dataclass(frozen=True)
+class Diagram:
+    width: int
+    height: int
+    layers: tuple[Layer, ...]
+    weights: tuple[Weights, ...]
+    # The centre of the loss's box, if there is a loss.
+    loss: tuple[int, int] | None
+    deep: bool
+    radius: int = RADIUS
+
+    @property
+    def description(self) -> str:
+        layers = (f"{layer.size} {layer.caption}" for layer in self.layers)
+        return f"Units in each layer of the network: {', then '.join(layers)}."
+
+
+def network_diagram(sizes: Sequence[int], activations: Sequence[str], has_loss: bool) -> Diagram:
+    """`sizes` has the inputs first. A layer of size 0 is unknown, and is left out."""
+    known = [(number, size) for number, size in enumerate(sizes) if size]
+    tallest = min(max(*sizes, 1), MOST_UNITS)
+    middle = MARGIN_TOP + ROW * (tallest - 1) // 2
+    captions = ["input", *(_NAMES.get(name, name) for name in activations)]
+    layers = tuple(
+        Layer(number, size, captions[number], MARGIN_X + COLUMN * place, _units(size, middle))
+        for place, (number, size) in enumerate(known)
+    )
+    columns = len(layers) + has_loss
+    return Diagram(
+        width=2 * MARGIN_X + COLUMN * (columns - 1),
+        height=2 * middle - MARGIN_TOP + MARGIN_BOTTOM,
+        layers=layers,
+        weights=tuple(_weights(*pair) for pair in pairwise(layers)),
+        loss=(MARGIN_X + COLUMN * len(layers), middle) if has_loss else None,
+        deep=len(activations) > 1,
+    )
+
+
+def _units(size: int, middle: int) -> tuple[Unit, ...]:
+    shown = [*range(size)] if size <= MOST_UNITS else [*range(MOST_UNITS - 2), None, size - 1]
+    top = middle - ROW * (len(shown) - 1) // 2
+    return tuple(Unit(index, top + ROW * place) for place, index in enumerate(shown))
+
+
+def _weights(before: Layer, after: Layer) -> Weights:
+    edges = tuple(
+        Edge(end.index, start.index, start.y, end.y)
+        for end in after.units
+        for start in before.units
+        if start.index is not None and end.index is not None
+    )
+    return Weights(after.number, before.x, after.x, edges)

@@ -1,0 +1,211 @@
+"""A sheet as it is shown. Templates get marks and solutions only through here."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import exercises
+from chainmark.discovery import app_modules
+from chainmark.sheets.diagram import Diagram, network_diagram
+from chainmark.sheets.fields import cells_of, grid_shape
+from chainmark.sheets.marking import GUESSABLE
+from chainmark.sheets.models import Submission, Variant
+from chainmark.sheets.rules import Link, Rules, refusal
+from grader.marks import Mark
+
+State = Submission.State
+
+# Each verdict's words, icon and tone.
+_VERDICTS = {
+    "correct": ("Correct", "check", "success"),
+    "follows": ("Follows from your numbers", "follow", "info"),
+    "incorrect": ("Not right", "cross", "error"),
+    "unreadable": ("Could not be read", "alert", "warning"),
+    "empty": ("Left empty", "", ""),
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """One blank, with what was typed in it and how that was marked."""
+
+    problem: exercises.Problem
+    blank: exercises.Blank
+    number: int
+    text: str
+    mark: Mark | None
+    hints_taken: int
+    first_try_only: bool
+
+    @cached_property
+    def verdict(self) -> tuple[str, str, str] | None:
+        return self.mark and _VERDICTS[self.mark.verdict]
+
+    @cached_property
+    def mistake(self) -> exercises.Mistake | None:
+        return exercises.MISTAKES.get(self.mark.mistake or "") if self.mark else None
+
+    @cached_property
+    def wrong_cells(self) -> list[int]:
+        """Counted row by row."""
+        shape = grid_shape(self.blank)
+        if not (shape and self.mark):
+            return []
+        return [row * shape[1] + column for row, column in self.mark.wrong_entries]
+
+    @cached_property
+    def grid(self) -> list[list[tuple[str, bool]]] | None:
+        """Each cell's text, and whether it is wrong."""
+        if not (shape := grid_shape(self.blank)):
+            return None
+        return [
+            [
+                (cell, row * shape[1] + column in self.wrong_cells)
+                for column, cell in enumerate(cells)
+            ]
+            for row, cells in enumerate(cells_of(self.text, shape))
+        ]
+
+    @property
+    def hints(self) -> tuple[str, ...]:
+        return self._every_hint[: self.hints_taken] if self.hints_taken else ()
+
+    @property
+    def more_hints(self) -> bool:
+        # Hints take milliseconds to work out, so that waits until one is asked for.
+        if not self.hints_taken:
+            return bool(self.blank.step or self.blank.hint)
+        return self.hints_taken < len(self._every_hint)
+
+    @cached_property
+    def _every_hint(self) -> tuple[str, ...]:
+        return exercises.hints(self.problem, self.blank.id)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A problem with some answers in it. By default it is read-only and shows everything."""
+
+    problem: exercises.Problem
+    answers: Mapping[str, str] = field(default_factory=dict)
+    submission: Submission | None = None
+    hints: Mapping[str, int] = field(default_factory=dict)
+    first_try_only: bool = False
+    marks_visible: bool = True
+    shows_solution: bool = False
+    open: bool = False
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return [
+            Line(
+                self.problem,
+                blank,
+                number,
+                self.answers.get(blank.id, ""),
+                self._mark(blank.id),
+                self.hints.get(blank.id, 0),
+                self.first_try_only and blank.kind in GUESSABLE,
+            )
+            for number, blank in enumerate(self.problem.blanks, 1)
+        ]
+
+    @property
+    def correct(self) -> int:
+        return self._count("correct")
+
+    @property
+    def follows(self) -> int:
+        return self._count("follows")
+
+    @property
+    def diagram(self) -> Diagram | None:
+        problem = self.problem
+        if not problem.show_diagram:
+            return None
+        return network_diagram(problem.sizes, problem.activations, problem.loss is not None)
+
+    @cached_property
+    def solution(self) -> exercises.Solution | None:
+        return exercises.worked_solution(self.problem) if self.shows_solution else None
+
+    def _count(self, verdict: str) -> int:
+        marked = self.submission and self.submission.sheet
+        return sum(mark.verdict == verdict for mark in marked.marks.values()) if marked else 0
+
+    def _mark(self, blank_id: str) -> Mark | None:
+        submission = self.submission
+        if not (submission and submission.sheet) or submission.state == State.PENDING:
+            return None
+        if submission.answers.get(blank_id, "") != self.answers.get(blank_id, ""):
+            return None
+        mark = submission.sheet.marks[blank_id]
+        if submission.state == State.HANDED_BACK:
+            return mark if mark.verdict == "unreadable" else None
+        return mark if self.marks_visible else None
+
+
+@dataclass(frozen=True)
+class Desk:
+    """A student's own variant, as far as its rules let them see it."""
+
+    variant: Variant
+    rules: Rules
+    answers: Mapping[str, str]
+    submission: Submission | None
+    # Why the request just made changed nothing.
+    complaint: str = ""
+
+    @cached_property
+    def closed(self) -> str:
+        return refusal(self.variant, self.rules)
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return Sheet(
+            self.variant.problem,
+            self.answers,
+            self.submission,
+            self.variant.hints,
+            self.variant.first_try_only,
+            self.rules.marks_visible,
+            shows_solution=self.rules.solution and self.variant.solution_seen_at is not None,
+            open=not self.closed,
+        )
+
+    @property
+    def solved(self) -> bool:
+        return self.rules.marks_visible and self.variant.solved_at is not None
+
+    @property
+    def shows_forecast_answer(self) -> bool:
+        return self.solved or self.sheet.shows_solution
+
+    @property
+    def attempts_left(self) -> int | None:
+        limit = self.rules.attempt_limit
+        return None if limit is None else max(0, limit - self.variant.attempts)
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        return (*(self.rules.afterwards if self.closed else ()), *self.rules.onward)
+
+    @property
+    def solution_actions(self) -> list[Link]:
+        apps = app_modules("solution_actions")
+        return [link for app in apps for link in app.actions(self.variant)]
+
+
+def review(submission: Submission) -> Sheet:
+    """For `sheets/review.html`. The caller decides who may see it."""
+    variant = submission.variant
+    return Sheet(
+        variant.problem, submission.answers, submission, first_try_only=variant.first_try_only
+    )
+
+
+def specimen(problem: exercises.Problem, solution: bool = False) -> Sheet:
+    """An unanswered problem, for `sheets/review.html`."""
+    return Sheet(problem, shows_solution=solution)
