@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -25,15 +26,14 @@ def jobs() -> list[Job]:
     return [job for module in app_modules("periodic") for job in module.JOBS]
 
 
-def run_jobs(stop: threading.Event) -> None:
-    """Repeat every job until told to stop. They bypass the broker, so they outlive it."""
+def start_jobs() -> None:
+    """Repeat every job while this process lives. They bypass the broker, so they outlast it."""
     for job in jobs():
         # A thread each, so that a slow job holds up no other.
-        threading.Thread(target=_repeat, args=(job, stop), name=job.task.name, daemon=True).start()
-    stop.wait()
+        threading.Thread(target=_repeat, args=(job,), name=job.task.name, daemon=True).start()
 
 
-def _repeat(job: Job, stop: threading.Event) -> None:
-    while not stop.is_set():
+def _repeat(job: Job) -> None:
+    while True:
         run_in_thread(job.task)
-        stop.wait(job.every.total_seconds())
+        time.sleep(job.every.total_seconds())

@@ -1,0 +1,104 @@
+import os
+import socket
+import threading
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connections
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from chainmark.accounts.cast import add_samples
+from chainmark.accounts.links import has_administrator, issue_link
+from chainmark.jobs import start_jobs
+
+# Students keep their connections open between requests, and a whole class may be waiting.
+CONNECTIONS = 4096
+
+
+class Command(BaseCommand):
+    help = "Bring the database up to date and serve the site."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--sample", action="store_true", help="add simulated people, and print links for them"
+        )
+        parser.add_argument("--host", default="127.0.0.1", help="address to listen on")
+        parser.add_argument("--port", type=int, default=8000, help="0 picks a free one")
+        parser.add_argument(
+            "--workers", type=int, default=min(os.cpu_count() or 1, 4), help="web processes"
+        )
+
+    def handle(self, *, sample: bool, host: str, port: int, workers: int, **_: Any) -> None:
+        if workers < 1:
+            raise CommandError("--workers must be at least 1.")
+        port = _free_port(host, port)
+        try:
+            call_command("migrate", verbosity=0, interactive=False)
+        except OperationalError as error:
+            raise CommandError(f"Cannot use the database: {error}") from error
+        links = _links(sample)
+        connections.close_all()
+        if not settings.REDIS_URL:
+            start_jobs()
+        threading.Thread(target=self._welcome, args=(host, port, links), daemon=True).start()
+        Granian(
+            "chainmark.wsgi:application",
+            address=host,
+            port=port,
+            interface=Interfaces.WSGI,
+            workers=workers,
+            # More threads only queue for SQLite's one writer and Python's one interpreter.
+            blocking_threads=1,
+            backlog=CONNECTIONS,
+            backpressure=CONNECTIONS,
+            websockets=False,
+            respawn_failed_workers=True,
+            workers_kill_timeout=5,
+            log_level=LogLevels.error,
+        ).serve()
+
+    def _welcome(self, host: str, port: int, links: dict[str, str]) -> None:
+        """Print the links once they will open."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        while not _listening(host, port):
+            time.sleep(0.02)
+        site = settings.SITE_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        lines = [f"Chainmark is running at {site}/", f"Its data is in {settings.DATA_FOLDER}", ""]
+        if links:
+            lines.append("Each of these links works once, within a day:")
+            lines += [f"  {title:<18} {site}{path}" for title, path in links.items()]
+            lines.append("")
+        self.stdout.write("\n".join([*lines, "Press Ctrl+C to stop."]))
+        self.stdout.flush()
+
+
+def _links(sample: bool) -> dict[str, str]:
+    if sample:
+        cast = add_samples()
+        return {str(user): issue_link(user) for user in (cast.student, cast.instructor)}
+    return {} if has_administrator() else {"Set up the site": issue_link(None)}
+
+
+def _free_port(host: str, port: int) -> int:
+    """Granian shares a port with another Granian without a word, so that is ruled out first."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        with socket.create_server((host, port), family=family) as probe:
+            return int(probe.getsockname()[1])
+    except (OSError, OverflowError) as error:
+        raise CommandError(
+            f"Cannot listen on {host}, port {port}: {error}. Choose another with --port."
+        ) from error
+
+
+def _listening(host: str, port: int) -> bool:
+    try:
+        socket.create_connection((host, port), timeout=1).close()
+    except OSError:
+        return False
+    return True

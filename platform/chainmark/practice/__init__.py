@@ -1,0 +1,1 @@
+"""Ungraded work on any topic, for as long as the student likes."""

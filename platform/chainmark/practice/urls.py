@@ -1,0 +1,10 @@
+from django.urls import path
+
+from chainmark.practice import views
+
+app_name = "practice"
+urlpatterns = [
+    path("practice/", views.topics, name="topics"),
+    path("practice/next/", views.next_problem, name="next"),
+    path("practice/<slug:scenario>/", views.start, name="start"),
+]

@@ -1,0 +1,27 @@
+import multiprocessing
+import os
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+
+from chainmark.celery import LIVE
+from chainmark.workers import work, work_in_background
+
+
+class Command(BaseCommand):
+    help = "Mark queued submissions. A second process does bulk and periodic work."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--concurrency", type=int, default=min(os.cpu_count() or 1, 4), help="marking processes"
+        )
+
+    def handle(self, *, concurrency: int, **_: Any) -> None:
+        if not settings.REDIS_URL:
+            raise CommandError("Set REDIS_URL. Without it, `chainmark serve` does the marking.")
+        if concurrency < 1:
+            raise CommandError("--concurrency must be at least 1.")
+        multiprocessing.get_context("spawn").Process(target=work_in_background, daemon=True).start()
+        work(LIVE, "--pool=prefork", f"--concurrency={concurrency}")
