@@ -36,7 +36,7 @@ _CORRECT = Mark("correct", credit=1.0)
 _INCORRECT = Mark("incorrect")
 
 Marker = Callable[[str], Mark]
-Domains = tuple[tuple[str, *tuple[float, ...]], ...]
+Domains = tuple[tuple[str, float, float], ...]
 
 
 class AuthorError(ValueError):
@@ -161,7 +161,7 @@ def _formula_marker(
     key: str, variables: Mapping[str, Sequence[float]], forbidden: tuple[str, ...]
 ) -> Marker:
     with _Authored("`variables`"):
-        domains = tuple((name, *domain) for name, domain in dict(variables).items())
+        domains = tuple((name, low, high) for name, (low, high) in dict(variables).items())
         return _formula_marker_over(key, domains, forbidden)
 
 

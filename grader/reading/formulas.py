@@ -75,8 +75,7 @@ def read_and_evaluate(
         return Formula(parse(side, known))
 
     def same(working: Formula, answer: Formula) -> bool:
-        # σ(z)(1 − σ(z)) = a(1 − a) is a substitution, which only the question can vouch for.
-        return used(working.tree, Name) != used(answer.tree, Name) or np.allclose(
+        return substitutes(working.tree, answer.tree) or np.allclose(
             working.evaluate(probe), answer.evaluate(probe), rtol=1e-6, equal_nan=True
         )
 
@@ -94,7 +93,13 @@ def read_whole(
     return read_last_side(text, read, same, LABEL.fullmatch)
 
 
-def used(tree: Node, *kinds: type[Name | Call]) -> set[str]:
+def substitutes(working: Node, answer: Node) -> bool:
+    """Whether a step changes variables, as σ(z)² = a² does. Only the question can vouch for it."""
+    before, after = _used(working, Name), _used(answer, Name)
+    return bool(before and after and before != after)
+
+
+def _used(tree: Node, *kinds: type[Name | Call]) -> set[str]:
     return {
         node.name if isinstance(node, Name) else node.function
         for node in walk(tree)
@@ -103,7 +108,7 @@ def used(tree: Node, *kinds: type[Name | Call]) -> set[str]:
 
 
 def refuse_banned(tree: Node, banned: frozenset[str]) -> None:
-    if banned and (found := banned & used(tree, Name, Call)):
+    if banned and (found := banned & _used(tree, Name, Call)):
         name = min(found).replace("sigmoid", "σ").replace("'", "′")
         raise Unreadable(f"This question asks for the answer without {name}. Write it out.")
 

@@ -10,6 +10,7 @@ atom        number, name, call, fraction, |sum|, bracketed rows
 """
 
 import math
+import re
 from typing import NamedTuple
 
 from grader.reading.errors import MAX_DEPTH, Unreadable, quoted
@@ -35,6 +36,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}", "": "end"}
 _ENDS = frozenset(_CLOSERS.values())
 _TIMES = frozenset("*·@⊗/")
 _STARTS = frozenset(["number", "name", "constant", "function", "frac", "(", "[", "{", "|"])
+_STRAY_E = re.compile(r" ?[eE]-[0-9]")
 _E = Constant("e")
 
 
@@ -51,6 +53,8 @@ def parse(text: str, known: Vocabulary, separators: Separators = COMMAS_ONLY) ->
     if "+-" in text and HEDGE.search(text):
         raise Unreadable(ONE_ANSWER)
     whole = _Parser(text, known, separators).rows("", splitting="" in separators.spaces_in)
+    if whole.only is None and known.subject != "numbers":
+        raise Unreadable(f"{ONE_ANSWER} For a decimal, use a point.")
     return whole.only or whole
 
 
@@ -254,6 +258,8 @@ class _Parser:
                 raise self.refusal(
                     "{} is not clear. Write 2e-3, without spaces, or 2*e for e itself."
                 )
+        elif self.next.kind in ("*", "·", "{") and _STRAY_E.match(self.text, self.next.end):
+            raise self.refusal("{} is not clear. Write 2e-3 for a power of ten, or (2*e) - 3.")
         elif self.next.kind == "frac" and text.isdigit() and not self.splitting_here():
             parts = [token.text for token in self.tokens[self.at + 2 : self.at + 7 : 3]]
             if all(part.isdigit() for part in parts):

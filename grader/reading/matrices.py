@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.reading.arithmetic import Arithmetic, divisor
 from grader.reading.errors import ShapeClash
-from grader.reading.formulas import read_whole, used
+from grader.reading.formulas import read_whole, substitutes
 from grader.reading.functions import Array, Value
 from grader.reading.grammar import parse
 from grader.reading.spelling import GREEK
@@ -44,7 +44,7 @@ def read_matrix_formula(text: str, names: Iterable[str]) -> MatrixFormula:
         return formula
 
     def same(working: MatrixFormula, answer: MatrixFormula) -> bool:
-        return used(working.tree, Name) != used(answer.tree, Name) or np.allclose(
+        return substitutes(working.tree, answer.tree) or np.allclose(
             working.evaluate(probe), answer.evaluate(probe), equal_nan=True
         )
 

@@ -4,13 +4,14 @@ import re
 
 _MODULE = r"(?:(?:np|numpy|jnp|jax\.numpy|torch|tf|sp|sympy|mx)\.)?"
 _WRAPPER = (
-    r"(?:(?:as|nd|device)?array|(?:float|double|as_)?tensor|matrix|vector|constant|c|decimal"
+    r"(?:(?:as|nd|device)?array|(?:float|double|as_)?tensor|matrix|vector|constant|c"
     r"|(?:b?float|int)(?:16|32|64|128)?|double|single|size|tensorshape)"
 )
 _KEYWORD = r"(?:dtype|device|grad_fn|requires_grad|weak_type|shape)"
 _SETTING = r"(?:<[\w:. ']{1,60}>|'[\w:<]{1,20}'|\"[\w:<]{1,20}\"|\([0-9, ]{0,20}\)|[\w.]{1,30})"
-_PRINTED = r"[-+]?[0-9]++(?:\.[0-9]*+)?(?:e[-+][0-9]++)?"
-_FACTOR = r"1\.0+e[-+][0-9]+ \*|1e[-+]?[0-9]+ ?\*(?= *\n)"
+_PRINTED = r"[-+]?[0-9]++(?:[.,][0-9]*+)?(?:e[-+][0-9]++)?"
+_FACTOR = r"1\.0+e[-+][0-9]+ \*|[0-9][-+0-9.,e^{}]{0,12}+ ?[*×](?= *\n)"
+_BOXED_ROWS = re.compile(r"(?:^|(?<==))(?:\s*+\|[^\n]*\| *+(?:\n|$)){2,}+$")
 # NumPy breaks a long row before 75 columns, where another entry would not fit.
 _BROKEN_ROW = re.compile(r"\[[-+0-9.e ]{55,74}+(?:\n [-+0-9.e ]++)++\]")
 
@@ -34,8 +35,12 @@ _RULES = [
         ("[,1]", r"\[,[0-9]+\]|\[[0-9]+,\]", "\n"),
         ("[1] ", r"(?:^\[1\]|\s\[[0-9]+\]) ++(?=-?[0-9])", " "),
         # MATLAB's size line and common factor
-        ("×", r"(?<==) ?[0-9]+×[0-9]+(?: (?:single|double)(?: \w+){0,2})? *\n(?=\s*+-?[0-9])", ""),
-        ("*", rf"(?<![\w.])({_FACTOR})((?:\s++{_PRINTED})++)$", r"\1[\2]"),
+        (
+            "×",
+            r"(?<==)\s*+[0-9]+×[0-9]+(?: (?:single|double)(?: \w+){0,2})? *\n(?=\s*+-?[0-9])",
+            "",
+        ),
+        (" ", rf"(?<![\w.,^])({_FACTOR})((?:\s++{_PRINTED})++)$", r"\1[\2]"),
         # Angle brackets, a decimal that trails off, and a note on rounding
         (">", r"(?:^|(?<==)) ?<([^<>=]+)>$", r"[\1]"),
         ("...", r"(?<![0-9.])([0-9]*+\.[0-9]++)\.\.\.(?![0-9.])", r"\1"),
@@ -48,6 +53,8 @@ def unwrap(text: str) -> str:
     for sign, pattern, plain in _RULES:
         if sign in text:
             text = pattern.sub(plain, text)
+    if "|" in text:  # rows drawn between bars, and not absolute values
+        text = _BOXED_ROWS.sub(lambda rows: rows[0].replace("|", " "), text)
     if "\n " in text:
         text = _BROKEN_ROW.sub(lambda row: row[0].replace("\n", ""), text)
     return text.strip()

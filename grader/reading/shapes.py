@@ -33,8 +33,12 @@ def read_shape(text: str) -> tuple[int, ...]:
 
 
 def same_shape(a: Sequence[int], b: Sequence[int]) -> bool:
+    return with_columns(a) == with_columns(b)
+
+
+def with_columns(shape: Sequence[int]) -> tuple[int, ...]:
     """Vectors are columns, so (3,) is 3×1 and not 1×3."""
-    return (*a, 1)[: max(2, len(a))] == (*b, 1)[: max(2, len(b))]
+    return (shape[0], 1) if len(shape) == 1 else tuple(shape)
 
 
 def _sizes(text: str) -> tuple[int, ...]:

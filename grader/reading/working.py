@@ -16,7 +16,11 @@ _COLON_LABEL = re.compile(r"[^\W\d][^=:\n]{0,60}:(?!=)|[∂∇][^=:\n]{0,60}:(?!
 _LETTER = re.compile(r"[^\W\d_]|[∂∇]")
 _NUMBER = re.compile(r"[0-9.]+(?:[eE][-+]?[0-9]*)?[ xX]*")
 _INNERMOST = re.compile(r"\([^()\[\]{}]*\)|\[[^()\[\]{}]*\]|\{[^()\[\]{}]*\}")
-_NOT_IN_A_LABEL = re.compile(r"[()\[\]{},;\n?<>!]|[0-9]\.[0-9]+ +[^\W\dxX]")
+# In “0.3, x = 2” and “a where a = σ(z)” the last side is an aside, and not the answer.
+_NOT_IN_A_LABEL = re.compile(
+    r"[()\[\]{},;\n?<>!]|[0-9]\.[0-9]+ +[^\W\dxX]|^[-+0-9.]++ [^\W\d]\w*$"
+    r"|\b(?:where|when|with|if|for|at|given|since|because|using)\b"
+)
 
 
 def read_last_side(
@@ -33,23 +37,23 @@ def read_last_side(
     if label := _COLON_LABEL.match(text):
         text = label[0][:-1] + "=" + text[label.end() :].lstrip("=≈ ")
     *earlier, last = (side.strip() for side in _EQUALS.split(text))
+    if not all(earlier[1:]):
+        raise Unreadable("Something is missing between two “=” signs.")
     if not last:
         raise Unreadable("Nothing follows the “=”. Type the answer after it.")
     if len(earlier) >= _MAX_SIDES:
         raise Unreadable("That is a lot of working. Type just the last step or the answer.")
-    answer = read(last)
-    for position, side in enumerate(earlier):
-        if position == 0 and (not side or is_label(side)):
-            continue
+    if not earlier or not earlier[0] or (is_label(earlier[0]) and _is_symbolic(earlier[0])):
+        earlier = earlier[1:]
+    steps = []
+    for side in earlier:
         try:
-            working = read(side)
-        except Unreadable:
-            if _is_symbolic(side):
-                continue
-            raise Unreadable(
-                f"{quoted(side)} before the “=” is neither a label nor working. "
-                "Type just the answer."
-            ) from None
+            steps.append((side, read(side)))
+        except Unreadable as problem:
+            if not _is_symbolic(side):
+                raise Unreadable(f"Before the “=”: {problem}") from None
+    answer = read(last)
+    for side, working in steps:
         if not same(working, answer):
             raise Unreadable(
                 f"{quoted(side)} and {quoted(last)} are not equal. Keep only the one you mean."

@@ -63,6 +63,7 @@ READINGS = [
 ]  # fmt: skip
 
 REFUSED = [
+    "a(1-a), a=σ(z)", "a(1-a) where a=σ(z)", "a, y = z", "a-y = 0", "1 = a",
     "1/2a", "1/2 a", "1/2(a-y)^2", "(a-y)/a(1-a)", "a/wx", "e^2z", "e^-2z", "e^-wx", "ln 2a",
     "ln a/b", "tanh z^2", "ln a(1-y)", "tanh^-1(z)", "σ(1-σ)", "σ", "σ''(z)", "a2", "a 2", "(1-a)2",
     "w3", "w_x", "t", "f(z)", "f'(z)", "alpha", "a'", "a-y or y-a", "±(a-y)", "a-y, y-a",

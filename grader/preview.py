@@ -1,0 +1,48 @@
+"""Show how typed text is read. Nothing here looks at the key, so nothing can hint at it."""
+
+from dataclasses import dataclass
+
+from exercises import Blank
+from grader.reading import (
+    Unreadable,
+    orient,
+    read_array,
+    read_choice,
+    read_formula,
+    read_matrix_formula,
+    read_shape,
+)
+from grader.reading.shapes import with_columns
+from grader.reading.typesetting import array_tex
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """TeX built from what was read, or a plain-text error. Both are empty for an empty blank."""
+
+    tex: str = ""
+    error: str = ""
+
+
+def preview(blank: Blank, text: str) -> Preview:
+    if not text.strip():
+        return Preview()
+    try:
+        return Preview(tex=_tex(blank, text))
+    except Unreadable as problem:
+        return Preview(error=str(problem))
+
+
+def _tex(blank: Blank, text: str) -> str:
+    if blank.kind == "formula" and blank.matrix_formula:
+        return read_matrix_formula(text, blank.names).tex
+    if blank.kind == "formula":
+        return read_formula(text, blank.names, blank.forbidden).tex
+    if blank.kind == "shape":
+        return r" \times ".join(map(str, with_columns(read_shape(text))))
+    if blank.kind == "choice":
+        return rf"\mathrm{{{read_choice(text, (option.id for option in blank.options))}}}"
+    shape = None if blank.shape_hidden else blank.shape
+    array = read_array(text, shape)
+    turned = orient(array, shape) if shape else None
+    return array_tex(array if turned is None else turned)
