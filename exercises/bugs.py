@@ -1,0 +1,82 @@
+"""Find the bug: a working with one planted mistake, to locate and to name."""
+
+from random import Random
+
+from exercises import notation
+from exercises.blanks import lettered
+from exercises.drawing import Draw
+from exercises.mistakes import MISTAKES
+from exercises.network import TemplateError
+from exercises.problem import Blank, Option
+from exercises.vetting import named_swaps
+from exercises.working import Working
+from exercises.written import array_tex
+
+_NAMES_OFFERED = 5
+
+
+def planted(draw: Draw, rng: Random) -> tuple[str, list[Blank]]:
+    """The faulty working as Markdown, and the two blanks about it."""
+    chain, lines = draw.chain, draw.recipe.bug_lines
+    suspects = {
+        line: [
+            swap
+            for swap in named_swaps(draw, line, draw.key(line, "plant_bug"), frozenset(lines))
+            if draw.working.replayed(swap.path).shape == chain.shape(line)
+        ]
+        for line in lines
+    }
+    if not 2 <= len(lines) <= 12 or len({s.mistake for found in suspects.values() for s in found}) < 2:
+        raise TemplateError("plant_bug must list 2 to 12 steps that can show different mistakes.")
+    line = rng.choice([line for line in lines if suspects[line]])
+    mistake = rng.choice(sorted({swap.mistake for swap in suspects[line]}))
+    swap = rng.choice([swap for swap in suspects[line] if swap.mistake == mistake])
+    faulty = Working(chain, {**draw.givens, line: draw.working.replayed(swap.path)})
+    symbols = [notation.symbol(chain, shown) for shown in lines]
+    working = "\n".join(
+        f"{number}. ${symbol} = {array_tex(faulty[shown], draw.recipe.precision)}$"
+        for number, (symbol, shown) in enumerate(zip(symbols, lines, strict=True), 1)
+    )
+
+    # The other names come first from the same line, where only the numbers tell them apart.
+    near = sorted({swap.mistake for swap in suspects[line]} - {mistake})
+    far = sorted({s.mistake for found in suspects.values() for s in found} - {mistake, *near})
+    others = rng.sample(near, min(2, len(near))) + rng.sample(far, len(far))
+    names = [Option("", MISTAKES[name].title) for name in [mistake, *others][:_NAMES_OFFERED]]
+    places = [Option("", f"Line {number}: ${symbol}$") for number, symbol in enumerate(symbols, 1)]
+    right = array_tex(draw.working[line], draw.recipe.precision)
+    return working, [
+        _choice(
+            "bug_line",
+            "Which is the first wrong line?",
+            lettered(places, lines.index(line), None),
+            "Work each line out from the lines above it. All but one will agree.",
+            f"From the lines above it, ${notation.equation(chain, chain.steps[line])} = {right}$. "
+            "Every later line follows correctly from the wrong one.",
+        ),
+        _choice(
+            "bug_name",
+            "What went wrong there?",
+            lettered(names, 0, rng),
+            "Make each mistake on purpose, and see which one gives the number on that line.",
+            MISTAKES[mistake].explanation,
+        ),
+    ]
+
+
+def _choice(
+    blank_id: str, prompt: str, options: tuple[tuple[Option, ...], str], hint: str, explanation: str
+) -> Blank:
+    return Blank(
+        id=blank_id,
+        kind="choice",
+        answer=options[1],
+        label="",
+        prompt=prompt,
+        spoken=blank_id.replace("_", " "),
+        stage="other",
+        skill="checking",
+        options=options[0],
+        hint=hint,
+        explanation=explanation,
+    )

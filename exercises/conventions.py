@@ -1,0 +1,78 @@
+"""The conventions that a problem states, chosen by what it asks."""
+
+from collections.abc import Iterator, Sequence
+
+from exercises.chain import Chain
+from exercises.functions import ACTIVATIONS, LOSSES, tex
+from exercises.network import Network, step_name
+from exercises.problem import Blank
+from exercises.rounding import Precision
+
+_KINKS = {"relu": "0", "leaky_relu": "0.1"}
+
+
+def conventions(
+    chain: Chain, units: tuple[int, ...], blanks: Sequence[Blank], precision: Precision
+) -> Iterator[str]:
+    network = chain.network
+    kinds = {step_name(blank.step).kind for blank in blanks if blank.step}
+    if max(units) > 1:
+        yield "Vectors are columns, and $W$ is outputs × inputs."
+    yield from _activations(network)
+    if network.loss:
+        yield f"The loss is {loss_definition(network.loss, units[-1])}."
+    for case, loss in network.cases:
+        if loss:
+            yield f"In the case “{case}” the loss is {loss_definition(loss, units[-1])}."
+    if chain.sizes.examples > 1:
+        yield (
+            "Each column is one example. The batch's loss is the mean of the examples' losses, "
+            r"and a column of $\delta$ is the slope of that example's own loss."
+        )
+    if "decay" in chain:
+        yield r"The loss also has the penalty $P = \frac{\lambda}{2} \sum w^2$, over weights only."
+    bare = [str(layer) for layer in range(1, network.depth + 1) if _unbiased(chain, layer)]
+    if bare:
+        yield "There are no biases." if len(bare) == network.depth else f"No bias in {_layers(bare)}."
+    if kinds - {"z", "a", "loss", "penalty"} or not kinds:
+        yield r"The error is $\delta = \partial L/\partial z$, and the gate is $f'(z)$."
+    if any(blank.step and step_name(blank.step).case == "new" for blank in blanks):
+        held = " The bias is held fixed." if network.hold_bias else ""
+        yield rf"An update is one step of gradient descent at the learning rate $\eta$.{held}"
+    if any(blank.step and blank.key for blank in blanks):
+        yield f"Keep at least {precision} at every step."
+
+
+def _unbiased(chain: Chain, layer: int) -> bool:
+    return f"z{layer}" in chain.steps and f"b{layer}" not in chain
+
+
+def _layers(numbers: Sequence[str]) -> str:
+    if len(numbers) == 1:
+        return f"layer {numbers[0]}"
+    return f"layers {', '.join(numbers[:-1])} and {numbers[-1]}"
+
+
+def _activations(network: Network) -> Iterator[str]:
+    for name in dict.fromkeys(network.activations):
+        numbers = [str(at) for at, each in enumerate(network.activations, 1) if each == name]
+        everywhere = len(numbers) == network.depth
+        where = "The activation" if everywhere else f"The activation of {_layers(numbers)}"
+        yield f"{where} is {activation_definition(name)}."
+
+
+def activation_definition(name: str) -> str:
+    if name == "softmax":
+        return r"softmax, $a_i = e^{z_i} / \sum_j e^{z_j}$"
+    f = ACTIVATIONS[name]
+    if name in _KINKS:
+        below = "0" if name == "relu" else f"{_KINKS[name]}z"
+        return rf"{f.title}, $f(z) = \max(z, {below})$, with $f'(0) = {_KINKS[name]}$"
+    named = r"\sigma(z) = " if name == "sigmoid" else ""
+    return f"{f.title}, $f(z) = {named}{tex(f.expression)}$"
+
+
+def loss_definition(name: str, outputs: int) -> str:
+    loss = LOSSES[name]
+    natural = ", with the natural logarithm" if loss.logarithmic else ""
+    return f"{loss.title}, $L = {loss.definition(outputs)}${natural}"

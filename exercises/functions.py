@@ -1,0 +1,198 @@
+"""Activations and losses, each written once in SymPy.
+
+Derivatives, NumPy functions and display forms come from those definitions, once a process.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import sympy
+from sympy.printing.numpy import NumPyPrinter
+
+from exercises.rounding import Array, Rounded, Value
+from exercises.written import applied
+
+Expr: TypeAlias = Any  # SymPy has no type annotations
+z, a, y = sympy.symbols("z a y")
+
+# Beyond this the curves are flat to 65 digits, and their exponentials would overflow.
+_FLAT = 150.0
+
+
+@dataclass(frozen=True)
+class Elementwise:
+    """A function of each entry, for every kind of value that a rule can run on."""
+
+    compute: Callable[[Array], Array]
+    pattern: str
+    roundings: int = 1
+
+    def __call__(self, x: Value) -> Value:
+        if isinstance(x, Rounded):
+            return x.through(self.compute, self.roundings)
+        return applied(self.pattern, x) if x.dtype == object else self.compute(x)
+
+
+exp = Elementwise(np.exp, "e^{#}")
+log = Elementwise(np.log, r"\log(#)")
+softplus = Elementwise(lambda x: np.logaddexp(0, x), r"\log(1 + e^{#})")
+
+
+def compiled(variables: tuple[Expr, ...], expression: Expr) -> Callable[..., Value]:
+    names = {"log": log, "select": lambda tests, values, default: np.where(tests[0], *values)}
+    printer = NumPyPrinter({"fully_qualified_modules": False})
+    function: Callable[..., Value] = sympy.lambdify(variables, expression, [names], printer)
+    return function
+
+
+def tex(expression: Expr, product: str | None = None, **names: str) -> str:
+    symbols = {sympy.Symbol(name): shown for name, shown in names.items()}
+    text: str = sympy.latex(expression, symbol_names=symbols, mul_symbol=product)
+    return text.replace(r"\left(", "(").replace(r"\right)", ")")
+
+
+@dataclass(frozen=True)
+class Activation:
+    name: str
+    title: str
+    symbol: str
+    expression: Expr
+
+    @cached_property
+    def curved(self) -> bool:
+        return bool(self.expression.has(sympy.exp, sympy.tanh))
+
+    @cached_property
+    def derivative(self) -> Expr:
+        return sympy.diff(self.expression, z)
+
+    @cached_property
+    def derivative_in_a(self) -> Expr:
+        """The derivative of a curved activation, in terms of its own output."""
+        (curve,) = self.expression.atoms(sympy.Function)
+        stand_in = sympy.Dummy()
+        equation = sympy.numer(sympy.together(self.expression.subs(curve, stand_in) - a))
+        (solved,) = sympy.roots(equation, stand_in)
+        return sympy.factor_terms(sympy.cancel(self.derivative.subs(curve, solved)))
+
+    @cached_property
+    def apply(self) -> Elementwise:
+        return self._elementwise(self.expression, f"{self.symbol}(#)")
+
+    @cached_property
+    def slope(self) -> Elementwise:
+        # As one fraction it keeps its digits at saturation, where 1 − tanh² has none left.
+        stable = sympy.cancel(self.derivative.rewrite(sympy.exp)) if self.curved else None
+        return self._elementwise(stable or self.derivative, f"{self.symbol}'(#)")
+
+    @cached_property
+    def slope_from_a(self) -> Callable[..., Value]:
+        return compiled((a,), self.derivative_in_a)
+
+    def _elementwise(self, expression: Expr, pattern: str) -> Elementwise:
+        function = compiled((z,), expression)
+        if self.curved:  # by hand: an exponential, then a quotient
+            return Elementwise(
+                lambda x: function(np.minimum(np.maximum(x, -_FLAT), _FLAT)), pattern, 2
+            )
+        # Float noise must not open a ReLU whose z is exactly zero.
+        return Elementwise(lambda x: function(x * (np.abs(x) > 1e-14)) + 0.0 * x, pattern, 0)
+
+
+def softmax(scores: Value) -> Value:
+    powers = exp(scores if _written(scores) else scores - _safe_shift(scores))
+    return powers / powers.sum(axis=0, keepdims=True)
+
+
+def log_softmax(scores: Value) -> Value:
+    shifted = scores - _safe_shift(scores)
+    return shifted - log(exp(shifted).sum(axis=0, keepdims=True))
+
+
+def _written(value: Value) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype == object
+
+
+def _safe_shift(scores: Value) -> Value:
+    """Prevents overflow, and leaves small scores as a person would so that their drift counts."""
+    top = (scores.value if isinstance(scores, Rounded) else scores).max(axis=0, keepdims=True)
+    return top - np.minimum(np.maximum(top, -3), 0)
+
+
+@dataclass(frozen=True)
+class Loss:
+    """A sum, or a mean, of one term for each output."""
+
+    name: str
+    title: str
+    expression: Expr
+    mean: bool = False
+
+    @cached_property
+    def logarithmic(self) -> bool:
+        return bool(self.expression.has(sympy.log))
+
+    @cached_property
+    def derivative(self) -> Expr:
+        return sympy.factor_terms(sympy.diff(self.expression, a))
+
+    @cached_property
+    def _term(self) -> Callable[..., Value]:
+        return compiled((a, y), self.expression)
+
+    @cached_property
+    def _slope(self) -> Callable[..., Value]:
+        return compiled((a, y), self.derivative)
+
+    def total(self, outputs: Value, targets: Value) -> Value:
+        summed = self._term(outputs, targets).sum(keepdims=True)
+        return summed / outputs.shape[0] if self.mean else summed
+
+    def slope(self, outputs: Value, targets: Value) -> Value:
+        slopes = self._slope(outputs, targets)
+        return slopes / outputs.shape[0] if self.mean else slopes
+
+    def definition(self, outputs: int, **names: str) -> str:
+        """The loss in TeX, for this many outputs; 0 if that is unknown."""
+        names = {"a": "a", "y": "y", **names}
+        if outputs == 1:
+            return tex(self.expression, **names)
+        term = tex(self.expression, **{key: f"{{{name}}}_i" for key, name in names.items()})
+        scale = rf"\frac{{1}}{{{outputs or 'n'}}}" if self.mean else ""
+        return rf"{scale}\sum_i " + (rf"\left[{term}\right]" if term[0] == "-" else term)
+
+
+def _ramp(slope_below: Expr) -> Expr:
+    return sympy.Piecewise((z, z > 0), (slope_below * z, True))
+
+
+ACTIVATIONS = {
+    activation.name: activation
+    for activation in (
+        Activation("sigmoid", "the sigmoid", r"\sigma", 1 / (1 + sympy.exp(-z))),
+        Activation("tanh", "the hyperbolic tangent", r"\tanh", sympy.tanh(z)),
+        Activation("relu", "ReLU", r"\mathrm{ReLU}", _ramp(0)),
+        Activation("leaky_relu", "leaky ReLU", "f", _ramp(sympy.Float("0.1"))),
+        Activation("linear", "the identity", "f", z),
+    )
+}
+# Softmax mixes a layer's units, so it has rules of its own and no gate.
+ACTIVATION_NAMES = (*ACTIVATIONS, "softmax")
+
+LOSSES = {
+    loss.name: loss
+    for loss in (
+        Loss("half_squared_error", "half the squared error", (a - y) ** 2 / 2),
+        Loss("squared_error", "the squared error", (a - y) ** 2),
+        Loss("mean_squared_error", "the mean squared error", (a - y) ** 2, mean=True),
+        Loss(
+            "binary_cross_entropy",
+            "binary cross-entropy",
+            -y * sympy.log(a) - (1 - y) * sympy.log(1 - a),
+        ),
+        Loss("cross_entropy", "cross-entropy", -y * sympy.log(a)),
+    )
+}

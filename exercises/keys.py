@@ -1,0 +1,55 @@
+"""A numeric blank's key: its exact entries, their bands, and text that earns `correct`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from exercises.network import step_name
+from exercises.rounding import RELATIVE_BAND, Array, Rounded, Value, to_significant
+from exercises.working import Working
+
+
+class Key(NamedTuple):
+    value: Array
+    margin: Array
+
+    @property
+    def entries(self) -> tuple[float, ...]:
+        return tuple((self.value + 0.0).ravel().tolist())
+
+    @property
+    def band(self) -> tuple[float, ...]:
+        return tuple(to_significant(margin * 1.001, 4) for margin in self.margin.ravel().tolist())
+
+    @property
+    def text(self) -> str:
+        cells = [_typed(entry, band) for entry, band in zip(self.entries, self.band, strict=True)]
+        rows, columns = self.value.shape
+        if min(rows, columns) == 1:
+            return cells[0] if len(cells) == 1 else f"[{', '.join(cells)}]"
+        lines = (", ".join(cells[row * columns : (row + 1) * columns]) for row in range(rows))
+        return f"[[{'], ['.join(lines)}]]"
+
+
+def _typed(entry: float, band: float) -> str:
+    """Six significant digits, or as many more as a tight band needs."""
+    texts = (f"{entry:.{digits}g}" for digits in range(6, 18))
+    return next(text for text in texts if abs(float(text) - entry) <= band / 10)
+
+
+def picked(value: Value, entry: tuple[int, int] | None) -> Value:
+    return value if entry is None else value[entry[0] : entry[0] + 1, entry[1] : entry[1] + 1]
+
+
+def before_update(working: Working, step_id: str) -> Value | None:
+    """The old value of an updated weight or bias."""
+    name = step_name(step_id)
+    return working[f"{name.kind}{name.layer}"] if name.kind in ("W", "b") else None
+
+
+def key_for(working: Working, step_id: str, entry: tuple[int, int] | None = None) -> Key:
+    """The step's rule in a working of `Rounded` values, with its band."""
+    worked: Rounded = working.worked(step_id)
+    old = before_update(working, step_id)
+    size = np.abs(worked.value if old is None else worked.value - old.value)
+    return Key(picked(worked.value, entry), picked(worked.drift + RELATIVE_BAND * size, entry))

@@ -1,0 +1,153 @@
+"""Numbers that know how far honest rounding can have moved them.
+
+A rule run on `Rounded` values gives its exact result and a bound on the drift of any working
+that rounds each product, quotient and function to the stated precision, or finer.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+# Rules run unchanged on arrays, on `Rounded` values and on arrays of written-out terms.
+Value: TypeAlias = Any
+
+RELATIVE_BAND = 0.005
+_FLOAT_NOISE = 1e-13
+
+
+@dataclass(frozen=True, slots=True)
+class Precision:
+    """How many digits a student is told to keep."""
+
+    digits: int = 4
+    significant: bool = False
+
+    def unit(self, value: Array | float) -> Value:
+        """The size of the last digit kept."""
+        if not self.significant:
+            return 10.0**-self.digits
+        return 10.0 ** (np.floor(np.log10(np.abs(value) + 1e-300)) + 1 - self.digits)
+
+    def slack(self, value: Array, drift: Value) -> Value:
+        """What one rounding can add: nothing for an exact value that already fits."""
+        unit = self.unit(value)
+        scaled = np.abs(value) / unit
+        fits = np.abs(scaled - np.rint(scaled)) <= _FLOAT_NOISE * scaled
+        return np.where(fits & (drift == 0), 0.0, unit / 2)
+
+    def __str__(self) -> str:
+        return f"{self.digits} {'significant digits' if self.significant else 'decimals'}"
+
+
+class Rounded:
+    """An exact value, and the most that rounding can have moved each entry."""
+
+    __slots__ = ("drift", "precision", "value")
+    __array_ufunc__ = None  # NumPy then leaves `array * rounded` to this class
+
+    def __init__(self, value: Array, drift: Array, precision: Precision) -> None:
+        self.value, self.drift, self.precision = value, drift, precision
+
+    @classmethod
+    def given(cls, value: Array, precision: Precision) -> "Rounded":
+        return cls(value, precision.slack(value, 0), precision)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.value.shape
+
+    @property
+    def T(self) -> "Rounded":
+        return Rounded(self.value.T, self.drift.T, self.precision)
+
+    def __getitem__(self, index: Any) -> "Rounded":
+        return Rounded(self.value[index], self.drift[index], self.precision)
+
+    def __neg__(self) -> "Rounded":
+        return Rounded(-self.value, self.drift, self.precision)
+
+    def __abs__(self) -> "Rounded":
+        return Rounded(np.abs(self.value), self.drift, self.precision)
+
+    def __add__(self, other: Value) -> "Rounded":
+        other = self._lift(other)
+        size = np.abs(self.value) + np.abs(other.value)
+        return self._summed(self.value + other.value, self.drift + other.drift, size)
+
+    def __sub__(self, other: Value) -> "Rounded":
+        return self + -other
+
+    def __rsub__(self, other: Value) -> "Rounded":
+        return -self + other
+
+    def __mul__(self, other: Value) -> "Rounded":
+        other = self._lift(other)
+        reach = np.abs(other.value) + other.drift
+        drift = self.drift * reach + np.abs(self.value) * other.drift
+        return self._kept(self.value * other.value, drift)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __truediv__(self, other: Value) -> "Rounded":
+        other = self._lift(other)
+        value = self.value / other.value
+        least = np.maximum(np.abs(other.value) - other.drift, np.abs(other.value) / 2)
+        return self._kept(value, (self.drift + np.abs(value) * other.drift) / least)
+
+    def __rtruediv__(self, other: Value) -> "Rounded":
+        return self._lift(other) / self
+
+    def __pow__(self, power: int) -> "Rounded":
+        size = np.abs(self.value)
+        return self._kept(self.value**power, np.abs((size + self.drift) ** power - size**power))
+
+    def __matmul__(self, other: Value) -> "Rounded":
+        other = self._lift(other)
+        if self.shape[1] != other.shape[0]:
+            raise ValueError(f"cannot multiply {self.shape} by {other.shape}")
+        return (self[:, :, None] * other[None]).sum(axis=1)
+
+    def __rmatmul__(self, other: Value) -> "Rounded":
+        return self._lift(other) @ self
+
+    def sum(self, axis: int | None = None, keepdims: bool = False) -> "Rounded":
+        value, drift, size = (
+            np.add.reduce(part, axis=axis, keepdims=keepdims)
+            for part in (self.value, self.drift, np.abs(self.value))
+        )
+        return self._summed(value, drift, size)
+
+    def through(self, function: Callable[[Array], Array], roundings: int) -> "Rounded":
+        """Apply a function that takes this many roundings to work out on a calculator."""
+        value = function(self.value)
+        low, high = function(self.value - self.drift), function(self.value + self.drift)
+        drift = np.fmax(np.abs(low - value), np.abs(high - value))
+        if roundings:
+            inexact = (value != 0) | (drift != 0)
+            drift = drift + inexact * (roundings / 2 * self.precision.unit(value))
+        return Rounded(value, drift, self.precision)
+
+    def _lift(self, other: Value) -> "Rounded":
+        if isinstance(other, Rounded):
+            return other
+        exact = np.asarray(other, dtype=float)
+        return Rounded(exact, np.zeros(exact.shape), self.precision)
+
+    def _kept(self, value: Array, drift: Array) -> "Rounded":
+        return Rounded(value, drift + self.precision.slack(value, drift), self.precision)
+
+    def _summed(self, value: Array, drift: Array, size: Array) -> "Rounded":
+        # 0.1 × 3 − 0.3 must be an exact zero.
+        value = np.where(np.abs(value) < 1e-15 * size, 0.0, value)
+        if self.precision.significant:
+            return self._kept(value, drift)
+        return Rounded(value, drift, self.precision)
+
+
+def to_significant(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")

@@ -1,0 +1,68 @@
+"""Generating a vetted variant of a scenario."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from exercises import notation
+from exercises.blanks import blank_for, filled, forecast_for
+from exercises.bugs import planted
+from exercises.conventions import conventions
+from exercises.drawing import Draw
+from exercises.mistakes import MISTAKES
+from exercises.problem import Blank, Problem, as_given
+from exercises.samples import formula_mistakes
+from exercises.template import Template, load_template
+from exercises.vetting import vetted_draw
+from exercises.written import array_tex
+
+
+def generate(scenario: str | Path | Template, seed: int = 0) -> Problem:
+    """The same scenario and seed always give the same problem."""
+    template = scenario if isinstance(scenario, Template) else load_template(scenario)
+    rng = Random(f"{template.id}:{seed}")
+    recipe = rng.choice(template.recipes)
+    with np.errstate(all="ignore"):
+        draw, sights = vetted_draw(recipe, rng)
+        working, blanks = planted(draw, rng) if recipe.bug_lines else ("", [])
+        blanks += [blank_for(question, draw, rng) for question in recipe.questions]
+        shown = {sight.mistake for sight in sights if not sight.blank.startswith("bug_")}
+        shown.update(_also_detected(draw, blanks))
+        return Problem(
+            scenario=template.id,
+            seed=int(seed),
+            title=template.title,
+            story=f"{filled(recipe.story, draw)}\n\n{working}".strip(),
+            conventions=tuple(conventions(draw.chain, draw.units, blanks, recipe.precision)),
+            network=recipe.network,
+            precision=recipe.precision,
+            sizes=draw.units,
+            show_diagram=recipe.diagram,
+            givens={step_id: as_given(step_id, given) for step_id, given in draw.givens.items()},
+            shown_givens=tuple(
+                f"{notation.symbol(draw.chain, step_id)} = {array_tex(given)}"
+                for step_id, given in draw.givens.items()
+                if step_id not in recipe.hidden
+            ),
+            blanks=tuple(blanks),
+            detects=tuple(mistake for mistake in MISTAKES if mistake in shown),
+            forecast=recipe.forecast and forecast_for(recipe.forecast, draw),
+            closing=filled(recipe.closing, draw),
+        )
+
+
+def _also_detected(draw: Draw, blanks: Sequence[Blank]) -> Iterator[str]:
+    """Slips, and the mistakes that formulas and options show whatever the numbers."""
+    formulas = frozenset(blank.step for blank in blanks if blank.kind == "formula" and blank.step)
+    for blank in blanks:
+        yield from (o.mistake for o in blank.options if o.mistake and o.id != blank.answer)
+        if blank.kind in ("shape", "vector", "matrix") or blank.matrix_formula:
+            yield "wrong-shape"
+        if blank.kind == "formula" and blank.step:
+            yield from formula_mistakes(draw.recipe.network, blank.matrix_formula, blank.step, formulas)
+        elif blank.kind != "shape" and any(blank.key):
+            yield from ("sign-slip", "decimal-slip")
+            if any(blank.band) and any(float(f"{entry:.2g}") != entry for entry in blank.key):
+                yield "rounded-too-early"
