@@ -43,14 +43,18 @@ def blank_for(question: Question, draw: Draw, rng: Random) -> Blank:
 
 def forecast_for(question: Question, draw: Draw) -> Forecast:
     options, answer = _options(question, draw, None)
-    return Forecast(filled(question.prompt, draw), options, answer, filled(question.explanation, draw))
+    return Forecast(
+        filled(question.prompt, draw), options, answer, filled(question.explanation, draw)
+    )
 
 
 def filled(text: Text, draw: Draw) -> str:
     return text.filled(draw, draw.recipe.precision)
 
 
-def lettered(options: list[Option], right: int, rng: Random | None) -> tuple[tuple[Option, ...], str]:
+def lettered(
+    options: list[Option], right: int, rng: Random | None
+) -> tuple[tuple[Option, ...], str]:
     """Ids follow the order shown, so that they say nothing of which is right."""
     order = rng.sample(range(len(options)), len(options)) if rng else list(range(len(options)))
     shown = tuple(options[at]._replace(id=ascii_lowercase[n]) for n, at in enumerate(order))
@@ -77,7 +81,8 @@ def _named(blank: Blank, chain: Chain, step_id: str, entry: tuple[int, int] | No
 
 
 def _step_blank(blank: Blank, question: Question, step_id: str, draw: Draw) -> Blank:
-    key, entry = draw.keys[question.id], draw.entry(question)
+    entry = draw.entry(question)
+    key = draw.key(step_id, question.key, entry)
     return replace(
         _named(blank, draw.chain, step_id, entry).keyed(key),
         kind=_kind(key.value.shape),

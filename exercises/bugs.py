@@ -8,7 +8,7 @@ from exercises.drawing import Draw
 from exercises.mistakes import MISTAKES
 from exercises.network import TemplateError
 from exercises.problem import Blank, Option
-from exercises.vetting import named_swaps
+from exercises.vetting import tried_swaps
 from exercises.working import Working
 from exercises.written import array_tex
 
@@ -21,12 +21,17 @@ def planted(draw: Draw, rng: Random) -> tuple[str, list[Blank]]:
     suspects = {
         line: [
             swap
-            for swap in named_swaps(draw, line, draw.key(line, "plant_bug"), frozenset(lines))
-            if draw.working.replayed(swap.path).shape == chain.shape(line)
+            for swap, shows in tried_swaps(
+                draw, line, draw.key(line, "plant_bug"), frozenset(lines)
+            )
+            if shows and draw.working.replayed(swap.path).shape == chain.shape(line)
         ]
         for line in lines
     }
-    if not 2 <= len(lines) <= 12 or len({s.mistake for found in suspects.values() for s in found}) < 2:
+    if (
+        not 2 <= len(lines) <= 12
+        or len({s.mistake for found in suspects.values() for s in found}) < 2
+    ):
         raise TemplateError("plant_bug must list 2 to 12 steps that can show different mistakes.")
     line = rng.choice([line for line in lines if suspects[line]])
     mistake = rng.choice(sorted({swap.mistake for swap in suspects[line]}))

@@ -33,7 +33,9 @@ def conventions(
         yield r"The loss also has the penalty $P = \frac{\lambda}{2} \sum w^2$, over weights only."
     bare = [str(layer) for layer in range(1, network.depth + 1) if _unbiased(chain, layer)]
     if bare:
-        yield "There are no biases." if len(bare) == network.depth else f"No bias in {_layers(bare)}."
+        yield (
+            "There are no biases." if len(bare) == network.depth else f"No bias in {_layers(bare)}."
+        )
     if kinds - {"z", "a", "loss", "penalty"} or not kinds:
         yield r"The error is $\delta = \partial L/\partial z$, and the gate is $f'(z)$."
     if any(blank.step and step_name(blank.step).case == "new" for blank in blanks):

@@ -112,15 +112,6 @@ class Draw:
             raise Unfit(f"{where}: {step_id} is not a finite number")
         return key
 
-    @cached_property
-    def keys(self) -> dict[str, Key]:
-        """For each question that asks for a step's value."""
-        return {
-            question.id: self.key(question.step, question.key, self.entry(question))
-            for question in self.recipe.questions
-            if question.kind == "step" and question.step
-        }
-
     @property
     def possibilities(self) -> int:
         """How many draws of these shapes there are, before any condition."""

@@ -173,7 +173,9 @@ def _compile(node: ast.expr) -> Compiled:
         case ast.List(elts=entries):
             return _calling(lambda *values: [[value.item()] for value in values], *entries)
         case ast.Subscript(value=value, slice=index):
-            return _calling(_entry, value, *(index.elts if isinstance(index, ast.Tuple) else [index]))
+            return _calling(
+                _entry, value, *(index.elts if isinstance(index, ast.Tuple) else [index])
+            )
         case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _OPERATORS:
             return _calling(_OPERATORS[type(sign)], operand)
         case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _OPERATORS:
@@ -194,7 +196,9 @@ def _compile(node: ast.expr) -> Compiled:
         case ast.IfExp(test=test, body=body, orelse=orelse):
             asked, then, otherwise = _compile(test), _compile(body), _compile(orelse)
             return lambda scope: (then if asked(scope).all() else otherwise)(scope)
-        case ast.Call(func=ast.Name(id="nudged_loss"), args=[ast.Name(id=name), *rest], keywords=[]):
+        case ast.Call(
+            func=ast.Name(id="nudged_loss"), args=[ast.Name(id=name), *rest], keywords=[]
+        ):
             row, column, change = map(_compile, rest)
             return lambda scope: scope.nudged_loss(
                 name, whole(row(scope)), whole(column(scope)), change(scope).item()

@@ -34,7 +34,9 @@ def formula_key(network: Network, step_id: str, names: tuple[str, ...], matrix: 
     return key
 
 
-def _unit_key(network: Network, step: StepName, names: tuple[str, ...]) -> tuple[FormulaKey, set[str]]:
+def _unit_key(
+    network: Network, step: StepName, names: tuple[str, ...]
+) -> tuple[FormulaKey, set[str]]:
     if network.activations not in (("sigmoid",), ("tanh",), ("linear",)):
         raise TemplateError("a one-unit formula needs one sigmoid, tanh or linear layer.")
     f = ACTIVATIONS[network.activations[0]]
@@ -53,7 +55,9 @@ def _unit_key(network: Network, step: StepName, names: tuple[str, ...]) -> tuple
     return FormulaKey(str(key).replace("**", "^"), tex(key)), used
 
 
-def _matrix_key(network: Network, step: StepName, _: tuple[str, ...]) -> tuple[FormulaKey, set[str]]:
+def _matrix_key(
+    network: Network, step: StepName, _: tuple[str, ...]
+) -> tuple[FormulaKey, set[str]]:
     backward = step.kind in ("da", "delta")
     if step.kind not in ("da", "delta", "dW", "db") or (backward and step.layer == network.depth):
         raise TemplateError("a matrix formula can ask for dW, db, or a hidden da or delta.")
@@ -65,7 +69,8 @@ def _matrix_key(network: Network, step: StepName, _: tuple[str, ...]) -> tuple[F
     a_prev = sympy.MatrixSymbol(f"a{layer - 1}" if layer > 1 else "x", inputs, 1)
     b, delta = (sympy.MatrixSymbol(f"{kind}{layer}", units, 1) for kind in ("b", "delta"))
     # To first order, the loss changes with z as δᵀz does.
-    key = sympy.diff(delta.T * (W * a_prev + b), {"dW": W, "db": b}.get(step.kind, a_prev)).doit()
+    change = sympy.Trace(delta.T * (W * a_prev + b))
+    key = change.diff({"dW": W, "db": b}.get(step.kind, a_prev))
     shown = {W: f"(W^{{({layer})}})", delta: rf"\delta^{{({layer})}}"}
     shown[a_prev] = f"(a^{{({layer - 1})}})" if layer > 1 else "x"
     typeset = sympy.latex(key, symbol_names=shown).replace("^{T}", r"^{\top}")

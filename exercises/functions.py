@@ -51,7 +51,7 @@ def compiled(variables: tuple[Expr, ...], expression: Expr) -> Callable[..., Val
 def tex(expression: Expr, product: str | None = None, **names: str) -> str:
     symbols = {sympy.Symbol(name): shown for name, shown in names.items()}
     text: str = sympy.latex(expression, symbol_names=symbols, mul_symbol=product)
-    return text.replace(r"\left(", "(").replace(r"\right)", ")")
+    return text.replace(r"\left(", "(").replace(r" \right)", ")").replace(r"\right)", ")")
 
 
 @dataclass(frozen=True)

@@ -46,12 +46,13 @@ def _other_numbers(problem: Problem, blank: Blank, step_id: str) -> dict[str, Ar
     shown = (*problem.chain.steps[step_id].routes[0].inputs, step_id)
     keys = np.abs([entry for each in problem.blanks if each.step for entry in each.key])
     secret = keys[(keys != 0) & (keys != 1)]
-    for _ in range(_TRIES):
+    for attempt in range(_TRIES):
         values = exact_values(problem.chain, friendly_givens(problem.chain, rng, own))
         numbers = np.abs(np.concatenate([values[read].ravel() for read in shown]))
         result = picked(values[step_id], blank.entry).ravel()
         differs = (np.abs(result - blank.key) > 2 * np.array(blank.band)).any()
         leaks = np.isclose(numbers[:, None], secret, rtol=0.002, atol=0).any()
-        if np.isfinite(numbers).all() and result.any() and differs and not leaks:
+        legible = attempt > _TRIES / 2 or (numbers[numbers > 0] >= 0.01).all()
+        if np.isfinite(numbers).all() and result.any() and differs and legible and not leaks:
             return values
     return None

@@ -70,7 +70,9 @@ class Blank:
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        values = {name: tuple(v) if type(v) is list else v for name, v in stored.items()}
+        values: dict[str, Any] = {
+            name: tuple(v) if type(v) is list else v for name, v in stored.items()
+        }
         if "options" in values:
             values["options"] = _options(values["options"])
         return cls(**values)
@@ -181,7 +183,8 @@ class Problem:
             shown_givens=tuple(stored["shown_givens"]),
             blanks=tuple(map(Blank.from_dict, stored["blanks"])),
             detects=tuple(stored["detects"]),
-            forecast=forecast and Forecast(**{**forecast, "options": _options(forecast["options"])}),
+            forecast=forecast
+            and Forecast(**{**forecast, "options": _options(forecast["options"])}),
             closing=stored["closing"],
         )
 

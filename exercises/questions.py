@@ -84,7 +84,9 @@ def parse_question(blank_id: str, described: Table, network: Network) -> Questio
         answer=expression(table.entries.get("answer"), table.key("answer")) if answered else None,
         offers=_offers(table) if kind == "choice" else (),
         names=_names(table, network, step, kind) if step and kind != "step" else (),
-        forbidden=tuple(one_of(n, _FORBIDDABLE, table.key("forbid")) for n in table.words("forbid")),
+        forbidden=tuple(
+            one_of(n, _FORBIDDABLE, table.key("forbid")) for n in table.words("forbid")
+        ),
     )
 
 
@@ -104,7 +106,7 @@ def _offers(table: Table) -> tuple[Offer, ...]:
     options = table.tables("options", ("text", "when", "mistake"))
     if not 2 <= len(options) <= 8 or not any("when" in option for option in options):
         raise TemplateError(
-            f"{table.key('options')} must list 2 to 8 options, with `when` on those that can be right."
+            f"{table.key('options')} must list 2 to 8, with `when` on those that can be right."
         )
     return tuple(
         Offer(

@@ -39,6 +39,10 @@ class Precision:
         fits = np.abs(scaled - np.rint(scaled)) <= _FLOAT_NOISE * scaled
         return np.where(fits & (drift == 0), 0.0, unit / 2)
 
+    def ruinous_drift(self, value: Value) -> Value:
+        """Past this, rounding has left too little of a value for anyone to work with it."""
+        return abs(value) / 10 + 10 * self.unit(value)
+
     def __str__(self) -> str:
         return f"{self.digits} {'significant digits' if self.significant else 'decimals'}"
 
@@ -79,10 +83,10 @@ class Rounded:
         return self._summed(self.value + other.value, self.drift + other.drift, size)
 
     def __sub__(self, other: Value) -> "Rounded":
-        return self + -other
+        return self + -self._lift(other)
 
     def __rsub__(self, other: Value) -> "Rounded":
-        return -self + other
+        return -self + self._lift(other)
 
     def __mul__(self, other: Value) -> "Rounded":
         other = self._lift(other)
@@ -107,17 +111,17 @@ class Rounded:
         return self._kept(self.value**power, np.abs((size + self.drift) ** power - size**power))
 
     def __matmul__(self, other: Value) -> "Rounded":
-        other = self._lift(other)
-        if self.shape[1] != other.shape[0]:
-            raise ValueError(f"cannot multiply {self.shape} by {other.shape}")
-        return (self[:, :, None] * other[None]).sum(axis=1)
+        right = self._lift(other)
+        if self.shape[1] != right.shape[0]:
+            raise ValueError(f"cannot multiply {self.shape} by {right.shape}")
+        return (self[:, :, None] * right[None]).sum(axis=1)
 
     def __rmatmul__(self, other: Value) -> "Rounded":
         return self._lift(other) @ self
 
     def sum(self, axis: int | None = None, keepdims: bool = False) -> "Rounded":
         value, drift, size = (
-            np.add.reduce(part, axis=axis, keepdims=keepdims)
+            np.array(part.sum(axis=axis, keepdims=keepdims))
             for part in (self.value, self.drift, np.abs(self.value))
         )
         return self._summed(value, drift, size)

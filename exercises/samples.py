@@ -23,7 +23,9 @@ def friendly_givens(chain: Chain, rng: Random, avoid: Collection[float]) -> dict
     rates = [rate for rate in _RATES if rate not in avoid] or [0.35]
 
     def numbers(shape: Shape) -> Array:
-        return np.reshape([rng.choice(pool) * rng.choice((1, -1)) for _ in np.ndindex(shape)], shape)
+        return np.reshape(
+            [rng.choice(pool) * rng.choice((1, -1)) for _ in np.ndindex(shape)], shape
+        )
 
     def given(step_id: str, shape: Shape) -> Array:
         name = step_name(step_id)
@@ -32,7 +34,8 @@ def friendly_givens(chain: Chain, rng: Random, avoid: Collection[float]) -> dict
             return np.array([[rng.choice(rates)]])
         if name.kind == "y":
             scores = numbers(shape) + np.arange(shape[0])[:, None] / 100
-            return 1.0 * (scores == scores.max(axis=0) if activation == "softmax" else scores > 0)
+            true = scores == scores.max(axis=0) if activation == "softmax" else scores > 0
+            return np.array(true, dtype=float)
         if name.kind not in ("a", "gate"):
             return numbers(shape)
         if activation == "softmax":

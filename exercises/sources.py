@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,9 @@ def parse_source(value: object, key: str, as_row: bool) -> Source:
         classes = expression(table.entries["one_hot"], table.key("one_hot"))
         return Source(lambda rng, scope: _one_hot(rng, count_of(classes, scope)), one_hot=True)
     if "one_of" in table:
-        options = [_literal(item, table.key("one_of"), as_row) for item in table.get("one_of", list)]
+        options = [
+            _literal(item, table.key("one_of"), as_row) for item in table.get("one_of", list)
+        ]
         if not options:
             raise TemplateError(f"{table.key('one_of')} is empty.")
         if "size" not in table:
@@ -78,7 +81,9 @@ def _range(table: Table) -> list[float]:
     if len(ends) != 2 or ends[0] > ends[1]:
         raise TemplateError(f"{table.key('between')} must be [lowest, highest].")
     if step <= 0 or ends[1] - ends[0] > step * (MAX_CHOICES - 1):
-        raise TemplateError(f"{table.key('step')} must be positive and give at most {MAX_CHOICES} values.")
+        raise TemplateError(
+            f"{table.key('step')} must be positive and give at most {MAX_CHOICES} values."
+        )
     count = math.floor((ends[1] - ends[0]) / step + 1e-9) + 1
     values = {round(ends[0] + index * float(step), 12) + 0.0 for index in range(count)}
     if table.get("either_sign", bool, False):
@@ -101,7 +106,7 @@ def _tidy(array: Array) -> Array:
 def _literal(value: object, key: str, as_row: bool) -> Array:
     items = value if isinstance(value, list) else [value]
     nested = bool(items) and all(isinstance(item, list) for item in items)
-    rows = items if nested else [items] if as_row else [[item] for item in items]
+    rows: list[Any] = items if nested else [items] if as_row else [[item] for item in items]
     entries = [entry for row in rows for entry in row]
     if not entries or any(type(entry) not in (int, float) for entry in entries):
         raise TemplateError(f"{key} must be a number, a list of numbers or a list of rows.")

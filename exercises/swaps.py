@@ -47,8 +47,20 @@ def _wrong_routes(chain: Chain, steps: list[Step], wrong: Wrong) -> Iterator[tup
         if step.rules[0].name in wrong.replaces.split() and wrong.when(step.place):
             route = chain.bind(wrong.compute, step.place)
             shapes = _typeable(chain.shape(step.id), 1 if step is steps[-1] else 2)
-            if route and _shape_after(chain, ((step.id, route),)) in shapes:
+            possible = route and _shape_after(chain, ((step.id, route),)) in shapes
+            if route and possible and _ever_differs(chain, route, step.routes[0]):
                 yield step.id, route
+
+
+def _ever_differs(chain: Chain, wrong: Route, right: Route) -> bool:
+    """False where the shapes make the two rules one, as Wᵀ is W for a single weight."""
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        values = {read: rng.normal(size=chain.shape(read)) for read in wrong.inputs + right.inputs}
+        with np.errstate(all="ignore"):
+            if not np.array_equal(wrong(values), right(values)):
+                return True
+    return False
 
 
 def _path(steps: list[Step], swapped: Mapping[str, Route]) -> tuple[tuple[str, Route], ...]:

@@ -181,12 +181,18 @@ def _recipe(table: Table) -> Recipe:
 
 def _network(table: Table) -> Network:
     table.get("activations", list)
-    activations = tuple(one_of(a, ACTIVATION_NAMES, "activations") for a in table.words("activations"))
+    activations = tuple(
+        one_of(a, ACTIVATION_NAMES, "activations") for a in table.words("activations")
+    )
     if not 1 <= len(activations) <= MAX_LAYERS:
         raise TemplateError(f"activations must list from 1 to {MAX_LAYERS} layers.")
-    cases = []
+    cases: list[tuple[str, str | None]] = []
     for name in (named := table.table("cases")):
-        if not re.fullmatch("[a-z]{1,12}", name) or name in ("new", "sum", "data") or len(cases) > 3:
+        if (
+            not re.fullmatch("[a-z]{1,12}", name)
+            or name in ("new", "sum", "data")
+            or len(cases) > 3
+        ):
             raise TemplateError(
                 f"cases.{name}: up to four cases, each named by one short lower-case word "
                 "other than new, sum and data."

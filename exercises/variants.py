@@ -25,7 +25,7 @@ def generate(scenario: str | Path | Template, seed: int = 0) -> Problem:
     rng = Random(f"{template.id}:{seed}")
     recipe = rng.choice(template.recipes)
     with np.errstate(all="ignore"):
-        draw, sights = vetted_draw(recipe, rng)
+        draw, sights, _ = vetted_draw(recipe, rng)
         working, blanks = planted(draw, rng) if recipe.bug_lines else ("", [])
         blanks += [blank_for(question, draw, rng) for question in recipe.questions]
         shown = {sight.mistake for sight in sights if not sight.blank.startswith("bug_")}
@@ -48,7 +48,7 @@ def generate(scenario: str | Path | Template, seed: int = 0) -> Problem:
             ),
             blanks=tuple(blanks),
             detects=tuple(mistake for mistake in MISTAKES if mistake in shown),
-            forecast=recipe.forecast and forecast_for(recipe.forecast, draw),
+            forecast=forecast_for(recipe.forecast, draw) if recipe.forecast else None,
             closing=filled(recipe.closing, draw),
         )
 
@@ -61,7 +61,9 @@ def _also_detected(draw: Draw, blanks: Sequence[Blank]) -> Iterator[str]:
         if blank.kind in ("shape", "vector", "matrix") or blank.matrix_formula:
             yield "wrong-shape"
         if blank.kind == "formula" and blank.step:
-            yield from formula_mistakes(draw.recipe.network, blank.matrix_formula, blank.step, formulas)
+            yield from formula_mistakes(
+                draw.recipe.network, blank.matrix_formula, blank.step, formulas
+            )
         elif blank.kind != "shape" and any(blank.key):
             yield from ("sign-slip", "decimal-slip")
             if any(blank.band) and any(float(f"{entry:.2g}") != entry for entry in blank.key):

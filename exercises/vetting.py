@@ -6,12 +6,11 @@ What a recipe can show is found once, from a fixed set of trial draws.
 import math
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
-
-import numpy as np
 
 from exercises.drawing import Draw, Unfit
 from exercises.keys import Key, before_update, picked
@@ -22,9 +21,10 @@ from exercises.template import Recipe
 
 TRIALS = 48
 MAX_DRAWS = 3000
-MAX_VETTED = 250
 # What shows in fewer trials than this is luck, and is not demanded.
 _USUAL = 0.15
+# Nor is anything that would leave fewer trials than this passing: variants would be too rare.
+_FEWEST = 3
 
 
 class Sight(NamedTuple):
@@ -37,76 +37,82 @@ class Sight(NamedTuple):
 
 class Vetted(NamedTuple):
     draw: Draw
-    sights: frozenset[Sight]
+    shown: frozenset[Sight]
+    missed: frozenset[Sight]
 
 
 @dataclass(frozen=True)
 class Standard:
-    sights: frozenset[Sight]
+    demanded: frozenset[Sight]
     passed: tuple[Vetted, ...]
-    trials: tuple[Vetted, ...]
     draws: int  # how many it took to get the trials
 
 
 def vetted_draw(recipe: Recipe, rng: Random) -> Vetted:
     standard = standard_for(recipe)
-    if standard.passed[0].draw.possibilities > 1:
-        for _, vetted in zip(range(MAX_VETTED), _fitting(recipe, rng, Counter()), strict=False):
-            if vetted.sights >= standard.sights:
-                return vetted
+    fixed = standard.passed[0].draw.possibilities == 1
+    for _ in range(0 if fixed else MAX_DRAWS):
+        with suppress(Unfit):
+            return _vetted(Draw(recipe, rng), standard.demanded)
     return rng.choice(standard.passed)
 
 
 @lru_cache(maxsize=256)
 def standard_for(recipe: Recipe) -> Standard:
-    outcomes: Counter[str] = Counter()
+    rng = Random(0)
+    refusals: Counter[str] = Counter()
     trials: list[Vetted] = []
-    for vetted in _fitting(recipe, Random(0), outcomes):
-        trials.append(vetted)
-        if len(trials) == TRIALS or vetted.draw.possibilities == 1:
-            break
+    while len(trials) < TRIALS and refusals.total() < MAX_DRAWS:
+        try:
+            trials.append(_vetted(Draw(recipe, rng), frozenset()))
+        except Unfit as unfit:
+            refusals[str(unfit)] += 1
+        else:
+            if trials[0].draw.possibilities == 1:
+                break
     if not trials:
-        reason, _ = outcomes.most_common(1)[0]
+        reason, _ = refusals.most_common(1)[0]
         raise TemplateError(f"No numbers fit this template in {MAX_DRAWS} tries. Mostly, {reason}.")
-    seen = Counter(sight for trial in trials for sight in trial.sights)
+    seen = Counter(sight for trial in trials for sight in trial.shown)
+    missed = Counter(sight for trial in trials for sight in trial.missed)
     passed, demanded = trials, set()
-    for sight in sorted(seen, key=lambda sight: (bool(sight.mistake), -seen[sight], sight)):
-        showing = [trial for trial in passed if sight in trial.sights]
-        if showing and (not sight.mistake or seen[sight] >= _USUAL * len(trials)):
+    for sight in sorted(seen, key=lambda sight: (bool(sight.mistake), missed[sight], sight)):
+        showing = [trial for trial in passed if sight not in trial.missed]
+        usual = seen[sight] >= _USUAL * (seen[sight] + missed[sight])
+        if (len(showing) >= min(len(passed), _FEWEST) and usual) or (showing and not sight.mistake):
             passed = showing
             demanded.add(sight)
-    return Standard(frozenset(demanded), tuple(passed), tuple(trials), outcomes.total())
+    return Standard(frozenset(demanded), tuple(passed), len(trials) + refusals.total())
 
 
-def _fitting(recipe: Recipe, rng: Random, outcomes: Counter[str]) -> Iterator[Vetted]:
-    for _ in range(MAX_DRAWS):
-        try:
-            draw = Draw(recipe, rng)
-            vetted = Vetted(draw, frozenset(_sights(draw)))
-        except Unfit as unfit:
-            outcomes[str(unfit)] += 1
-        else:
-            outcomes["fitted"] += 1
-            yield vetted
+def _vetted(draw: Draw, demanded: frozenset[Sight]) -> Vetted:
+    shown: set[Sight] = set()
+    missed: set[Sight] = set()
+    for sight, shows in _sights(draw):
+        if not shows and sight in demanded:
+            raise Unfit(f"{sight.blank} hides {sight.mistake or 'a zero'}")
+        (shown if shows else missed).add(sight)
+    return Vetted(draw, frozenset(shown), frozenset(missed))
 
 
-def _sights(draw: Draw) -> Iterator[Sight]:
+def _sights(draw: Draw) -> Iterator[tuple[Sight, bool]]:
     for question in draw.recipe.questions:
-        if question.step and (key := draw.keys.get(question.id)):
-            if ((key.value == 0) | (np.abs(key.value) > 1.5 * key.margin)).all():
-                yield Sight(question.id)
-            for swap in named_swaps(draw, question.step, key, draw.asked_steps, draw.entry(question)):
-                yield Sight(question.id, swap.mistake, swap.way)
+        if question.kind == "step" and question.step:
+            entry = draw.entry(question)
+            key = draw.key(question.step, question.key, entry)
+            yield Sight(question.id), ((key.value == 0) | (abs(key.value) > 1.5 * key.margin)).all()
+            for swap, shows in tried_swaps(draw, question.step, key, draw.asked_steps, entry):
+                yield Sight(question.id, swap.mistake, swap.way), shows
     lines = draw.recipe.bug_lines
     for line in lines:
-        for swap in named_swaps(draw, line, draw.key(line, "plant_bug"), frozenset(lines)):
-            yield Sight(f"bug_{line}", swap.mistake, swap.way)
+        for swap, shows in tried_swaps(draw, line, draw.key(line, "plant_bug"), frozenset(lines)):
+            yield Sight(f"bug_{line}", swap.mistake, swap.way), shows
 
 
-def named_swaps(
+def tried_swaps(
     draw: Draw, step_id: str, key: Key, known: frozenset[str], entry: tuple[int, int] | None = None
-) -> list[Swap]:
-    """The mistakes that give a value apart from the key, and from every mistake tried earlier."""
+) -> Iterator[tuple[Swap, bool]]:
+    """Each swap, and whether its value stands apart from the key and from earlier mistakes."""
     exact = key.value.ravel().tolist()
     old = before_update(draw.working, step_id)
     origin = [0.0] * len(exact) if old is None else picked(old, entry).ravel().tolist()
@@ -121,18 +127,15 @@ def named_swaps(
         coarse = [float(f"{value:.{digits}g}") for value in exact]
         if coarse != origin:
             taken.append(("", coarse, [2 * drift for drift in drifts]))
-    named = []
     for swap in swaps_for(draw.chain, step_id, known):
         wrong = draw.working.replayed(swap.path)
         if wrong.shape != draw.chain.shape(step_id):
-            named += [swap] * (entry is None)
+            yield swap, entry is None
             continue
         values = picked(wrong, entry).ravel().tolist()
         rivals = (rival for mistake, *rival in taken if mistake != swap.mistake)
-        if math.isfinite(sum(values)) and all(_apart(values, *rival) for rival in rivals):
-            named.append(swap)
+        yield swap, math.isfinite(sum(values)) and all(_apart(values, *rival) for rival in rivals)
         taken.append((swap.mistake, values, _gaps(values, [0.0] * len(values), drifts, precision)))
-    return named
 
 
 def _gaps(

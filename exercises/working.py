@@ -52,11 +52,16 @@ class KeyWorking(Working):
         self.precision, self.asked = precision, asked
 
     def worked(self, step_id: str) -> Rounded:
+        known: Rounded = self[step_id]
+        return known
+
+    def __missing__(self, step_id: str) -> Rounded:
         step = self.chain.steps[step_id]
         key: Rounded = step.routes[step.nearest](self)
         for index in range(len(step.routes)):
             if index != step.nearest:
                 key = Rounded(key.value, self._widened(key, step, index), self.precision)
+        self[step_id] = key
         return key
 
     def _widened(self, key: Rounded, step: Step, index: int) -> Value:
@@ -70,7 +75,7 @@ class KeyWorking(Working):
         else:
             return key.drift
         # Nobody takes a route that rounding ruins, such as log(1 − a) when a reads 1.0000.
-        workable = drift <= np.abs(key.value) / 10 + 10 * self.precision.unit(key.value)
+        workable = drift <= self.precision.ruinous_drift(key.value)
         return np.where(workable, np.maximum(key.drift, drift), key.drift)
 
 

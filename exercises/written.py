@@ -85,7 +85,7 @@ class Term:
         return Term(f"{self._held(_ATOM)}^{{{power}}}", _PRODUCT)
 
     def __radd__(self, other: float) -> "Term":
-        return Term.of(other) + self
+        return Term.of(other) + self if other else self
 
     def __rsub__(self, other: float) -> "Term":
         return Term.of(other) - self

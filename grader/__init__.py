@@ -1,0 +1,7 @@
+"""Reads what students type, compares it, follows it through, and names the mistake."""
+
+from grader.checking import AuthorError, check
+from grader.marks import Mark, MarkedSheet, Verdict
+from grader.sheet import grade
+
+__all__ = ["AuthorError", "Mark", "MarkedSheet", "Verdict", "check", "grade"]

@@ -72,7 +72,9 @@ MISTAKES = (
         r"\tfrac{\partial}{\partial a}\,\tfrac{1}{2}(a - y)^2 = 2(a - y)",
         (
             Wrong("loss", lambda a, y, L: 2 * L.total(a, y), _halved),
-            Wrong("loss", lambda a, y, L: L.total(a, y) / 2, lambda p: p.squared and not _halved(p)),
+            Wrong(
+                "loss", lambda a, y, L: L.total(a, y) / 2, lambda p: p.squared and not _halved(p)
+            ),
             Wrong("output_u", lambda a, y, L: 2 * L.slope(a, y), _halved),
             Wrong("output_u", lambda a, y, L: L.slope(a, y) / 2, _squared),
         ),
