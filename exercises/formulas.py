@@ -71,8 +71,8 @@ def _matrix_key(
     # To first order, the loss changes with z as δᵀz does.
     change = sympy.Trace(delta.T * (W * a_prev + b))
     key = change.diff({"dW": W, "db": b}.get(step.kind, a_prev))
-    shown = {W: f"(W^{{({layer})}})", delta: rf"\delta^{{({layer})}}"}
-    shown[a_prev] = f"(a^{{({layer - 1})}})" if layer > 1 else "x"
+    shown = {W: f"W^{{({layer})}}", delta: rf"\delta^{{({layer})}}"}
+    shown[a_prev] = f"a^{{({layer - 1})}}" if layer > 1 else "x"
     typeset = sympy.latex(key, symbol_names=shown).replace("^{T}", r"^{\top}")
     text = str(key).replace(".T", "^T").replace("*", " ")
     used = {str(symbol) for symbol in key.atoms(sympy.MatrixSymbol)}

@@ -2,6 +2,7 @@
 
 from grader.checking import AuthorError, check
 from grader.marks import Mark, MarkedSheet, Verdict
+from grader.preview import Preview, preview
 from grader.sheet import grade
 
-__all__ = ["AuthorError", "Mark", "MarkedSheet", "Verdict", "check", "grade"]
+__all__ = ["AuthorError", "Mark", "MarkedSheet", "Preview", "Verdict", "check", "grade", "preview"]
