@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from grader.reading.arrays import PLAIN_NUMBER, grid_cells, read_array, read_number
 from grader.reading.conventions import Shape, orient
-from grader.reading.errors import Unreadable
+from grader.reading.errors import MAX_LENGTH, Unreadable
 
 # A comma between digits, as in 1,250, is not enough to tell.
 _SEVERAL = re.compile(r"[\[;\s]|,(?![0-9])|\..*,|,.*[,.]|\(.*,")
@@ -52,5 +52,5 @@ def _holds_array(cell: str) -> bool:
     try:
         read_number(cell)
     except Unreadable:
-        return bool(_SEVERAL.search(cell))
+        return bool(_SEVERAL.search(cell, 0, MAX_LENGTH))
     return False
