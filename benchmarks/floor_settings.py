@@ -1,0 +1,11 @@
+"""The site's own database, broker and server, with nothing in front of the floor's view."""
+
+from chainmark.settings import *  # noqa: F403
+
+ROOT_URLCONF = "benchmarks.floor"
+MIDDLEWARE = [
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+]
+# Django's own, so that the floor stays where it is while the product is tuned.
+SESSION_ENGINE = "django.contrib.sessions.backends.db"
