@@ -1,7 +1,7 @@
 """Who is in a course: the changes to its roster that pages, invitations and an LMS all make."""
 
 from django.db import IntegrityError, transaction
-from django.db.models import ManyToOneRel
+from django.db.models import ManyToOneRel, QuerySet
 from django.utils import timezone
 
 from chainmark.accounts.models import User
@@ -48,11 +48,43 @@ def drop(entry: Enrolment) -> None:
     entry.dropped_at = entry.dropped_at or timezone.now()
     entry.withdraw_invitation()
     entry.save()
+    if entry.is_instructor:
+        withdraw_staff_invitations(entry.course_id)
+
+
+def withdraw_staff_invitations(course_id: int) -> None:
+    """An instructor who goes may have kept a link that would let them back in."""
+    for waiting in Enrolment.objects.staff(course_id).filter(user=None):
+        waiting.withdraw_invitation()
+        waiting.save()
 
 
 def restore(entry: Enrolment) -> None:
     entry.dropped_at = None
     entry.save()
+
+
+@transaction.atomic
+def forget(seats: QuerySet[Enrolment]) -> None:
+    """Delete seats with their work: for previews and whole courses, never for a drop."""
+    for forget_students in hooks("forget_students"):
+        forget_students(seats)
+    seats.delete()
+
+
+def may_delete(course: Course) -> bool:
+    """A course that real students have joined can only be archived."""
+    joined = Enrolment.objects.students(course, dropped=True).exclude(user=None)
+    return not joined.filter(is_simulated=False, user__is_sample=False).exists()
+
+
+@transaction.atomic
+def delete_course(course: Course) -> None:
+    simulated = course.enrolments.filter(is_simulated=True).exclude(user=None)
+    user_ids = list(simulated.values_list("user_id", flat=True))
+    forget(course.enrolments.all())
+    course.delete()
+    User.objects.filter(pk__in=user_ids, is_sample=True, enrolments=None).delete()
 
 
 @transaction.atomic
@@ -72,11 +104,12 @@ def match(joined: Enrolment, entry: Enrolment) -> None:
     for column in ("email", "login", "student_id"):
         setattr(joined, column, getattr(entry, column) or getattr(joined, column))
     joined.lms_keys = joined.lms_keys | entry.lms_keys
+    joined.is_matched = True
     joined.extra_time = max(joined.extra_time, entry.extra_time)
     joined.extra_days = max(joined.extra_days, entry.extra_days)
     joined.dropped_at = joined.dropped_at and entry.dropped_at
     if joined.source == Enrolment.Source.LINK:
-        joined.source = entry.source
+        joined.source = entry.source  # so that a later roster can drop them
     joined.save()
     joined.sections.add(*entry.sections.all())
     for merge in hooks("merge_students"):

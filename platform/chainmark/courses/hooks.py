@@ -6,6 +6,7 @@ person_panels(request, staff, student) -> list[Panel]
 setup_steps(course) -> list[SetupStep]
 copy_course(source, target, shift) -> None
 merge_students(kept, entry) -> None    # before `entry` is deleted; see `enrolling.match`
+forget_students(seats) -> None         # before these enrolments are deleted: what won't cascade
 """
 
 from collections.abc import Callable, Mapping

@@ -46,6 +46,10 @@ class Plan:
     def unchanged(self) -> int:
         return len(self.lines) - len(self.added) - len(self.changed)
 
+    def summary(self, drop_absent: bool) -> str:
+        dropped = len(self.absent) if drop_absent else 0
+        return f"{len(self.added)} added, {len(self.changed)} changed, {dropped} dropped"
+
 
 def plan_import(course: Course, roster: Roster) -> Plan:
     """Match the file to the course's entries by the keys that staff have vouched for."""
@@ -201,11 +205,10 @@ def import_roster(
         course.lms_columns[roster.lms] = dict(roster.grade_columns)
         course.save(update_fields=["lms_columns"])
 
-    counts = f"{len(plan.added)} added, {len(plan.changed)} changed, {len(dropped)} dropped"
     lines: list[tuple[Enrolment | None, str]] = [
         *((line.entry, f"From a roster: {'; '.join(line.notes)}") for line in plan.changed),
         *((entry, "Dropped: not on the new roster") for entry in dropped),
-        (None, f"Uploaded a roster: {counts}"),
+        (None, f"Uploaded a roster: {plan.summary(drop_absent)}"),
     ]
     Change.objects.bulk_create(
         Change(course=course, actor_id=actor_id, kind=Change.Kind.PEOPLE, student=who, summary=what)

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from django.http import HttpRequest, HttpResponse
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -42,3 +43,19 @@ def render_panels(request: HttpRequest, hook: str, member: Enrolment, *args: obj
             render_to_string(panel.template, {**shared, **panel.context}, request)
             for panel in sorted(panels, key=lambda panel: panel.order)
         ]
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """A form's data: None on a GET, and never None on a POST, however empty."""
+    return request.POST if request.method == "POST" else None
+
+
+def ticked(request: HttpRequest, name: str) -> list[int]:
+    """The ids among a POST's values for `name`."""
+    values = request.POST.getlist(name)
+    return [int(value) for value in values if value.isdecimal() and len(value) < 19]
+
+
+def site_url(request: HttpRequest) -> str:
+    """What a path needs in front of it to work outside the browser."""
+    return str(settings.SITE_URL or request.build_absolute_uri("/")).rstrip("/")

@@ -1,3 +1,8 @@
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+from django.forms import BaseForm
+
 from .models import Change, Enrolment
 
 
@@ -19,3 +24,28 @@ def record(
         student=student,
         assignment_id=assignment_id,
     )
+
+
+def record_each(
+    member: Enrolment, kind: Change.Kind, summary: str, students: Iterable[Enrolment]
+) -> None:
+    who = {"course_id": member.course_id, "actor_id": member.user_id}
+    Change.objects.bulk_create(
+        Change(**who, kind=kind, summary=summary, student=student) for student in students
+    )
+
+
+def describe_edits(form: BaseForm) -> str:
+    """What a valid form changed, as "Title: old → new; …"."""
+    return "; ".join(
+        f"{form[name].label}: {_shown(form.initial.get(name))} → {_shown(form.cleaned_data[name])}"
+        for name in form.changed_data
+    )
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list | QuerySet):
+        value = ", ".join(map(str, value))
+    return "none" if value in (None, "") else str(value)

@@ -92,6 +92,8 @@ class Enrolment(models.Model):
         LTI = "lti", "From the LMS"
         SIMULATED = "simulated", "Simulated"
 
+    ARRIVALS = (Source.LINK, Source.LTI)
+
     course = models.ForeignKey(Course, models.CASCADE, related_name="enrolments")
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="enrolments"
@@ -108,6 +110,7 @@ class Enrolment(models.Model):
     student_id = models.CharField("student ID", max_length=200, blank=True)
     lms_keys = models.JSONField(default=dict, blank=True)
     source = models.CharField(max_length=12, choices=Source, default=Source.STAFF)
+    is_matched = models.BooleanField(default=False)  # has taken over a roster entry
     invitation_code = models.CharField(max_length=16, default=new_code, editable=False)
     invited_at = models.DateTimeField(null=True, blank=True)
     dropped_at = models.DateTimeField(null=True, blank=True)
@@ -159,6 +162,11 @@ class Enrolment(models.Model):
         return self.role == Role.INSTRUCTOR
 
     @property
+    def is_unmatched(self) -> bool:
+        """A student who arrived alone, and so may also be on the roster under another entry."""
+        return self.is_student and self.source in self.ARRIVALS and not self.is_matched
+
+    @property
     def sees_everyone(self) -> bool:
         return self.is_instructor or (self.is_staff and self.whole_course)
 
@@ -180,6 +188,30 @@ class RosterUpload(models.Model):
 
     def __str__(self) -> str:
         return self.filename
+
+
+class InvitationMail(models.Model):
+    """An invitation that waits to be mailed, or that the mail server refused."""
+
+    entry = models.OneToOneField(Enrolment, models.CASCADE, related_name="mail")
+    site_url = models.CharField(max_length=300)
+    taken_at = models.DateTimeField(null=True)
+    failure = models.CharField(max_length=200, blank=True)
+
+    def __str__(self) -> str:
+        return f"Invitation for {self.entry}"
+
+
+class InstructorInvitation(models.Model):
+    """The administrator's one-time offer of the right to create courses."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=200)
+    email = models.EmailField("e-mail address", blank=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Change(models.Model):

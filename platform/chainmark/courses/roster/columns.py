@@ -5,6 +5,9 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
+
+from .table import Table
 
 
 class Column(StrEnum):
@@ -56,6 +59,12 @@ class Layout:
 
     header_line: int  # 0 when the file has no header
     columns: Mapping[Column, int]
+
+    @classmethod
+    def at(cls, table: Table, header_line: int) -> Self:
+        """What the header on that line says."""
+        header = next((row.cells for row in table if row.line == header_line), ())
+        return cls(header_line, recognise(header))
 
     @property
     def identifies(self) -> bool:

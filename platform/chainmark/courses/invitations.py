@@ -1,0 +1,73 @@
+"""One-time invitations: holding the link, and nothing else, claims a roster entry.
+
+A link is signed, not stored. So it can be downloaded or mailed again without voiding the last
+one, and a copy of the database opens none.
+"""
+
+from datetime import timedelta
+
+from django.core import signing
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from chainmark.accounts.models import User
+
+from .enrolling import EnrolmentError, match
+from .log import record
+from .models import Change, Course, Enrolment
+
+LIFETIME = timedelta(days=30)
+
+_signer = signing.TimestampSigner(salt="courses.invitation", sep=".")
+
+
+def unclaimed(course: Course) -> QuerySet[Enrolment]:
+    return Enrolment.objects.students(course).filter(user=None).order_by("sort_key", "pk")
+
+
+def invitation_path(entry: Enrolment) -> str:
+    token = _signer.sign(f"{entry.pk}-{entry.invitation_code}")
+    return reverse("courses:invitation", args=[token])
+
+
+def find_invitation(token: str) -> Enrolment | None:
+    try:
+        entry_id, code = _signer.unsign(token, max_age=LIFETIME).split("-")
+    except signing.BadSignature:
+        return None
+    waiting = Enrolment.objects.active().filter(user=None, course__archived=False)
+    return waiting.filter(pk=entry_id, invitation_code=code).select_related("course").first()
+
+
+def obstacle(entry: Enrolment, user: User) -> str:
+    """Why this account cannot take the entry, if it cannot."""
+    seat = _seat(entry, user)
+    if seat is None or (seat.is_unmatched and entry.is_student):
+        return ""
+    return (
+        f"Your account already has a place in this course, as {seat} ({seat.role}). "
+        f"If this invitation for {entry} is meant for you, ask an instructor to change that place."
+    )
+
+
+@transaction.atomic
+def claim(entry: Enrolment, user: User) -> Enrolment:
+    if reason := obstacle(entry, user):
+        raise EnrolmentError(reason)
+    if seat := _seat(entry, user):
+        match(seat, entry)
+    else:
+        waiting = Enrolment.objects.active().filter(user=None, pk=entry.pk)
+        if not waiting.filter(invitation_code=entry.invitation_code).update(user=user):
+            raise EnrolmentError("This invitation has just been used.")
+        seat = Enrolment.objects.get(pk=entry.pk)
+        seat.name = seat.name or user.name
+        seat.withdraw_invitation()
+        seat.save()
+    record(seat, Change.Kind.PEOPLE, f"Accepted the invitation as {seat.role}", student=seat)
+    return seat
+
+
+def _seat(entry: Enrolment, user: User) -> Enrolment | None:
+    return Enrolment.objects.filter(course=entry.course_id, user=user, is_preview=False).first()

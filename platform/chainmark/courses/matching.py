@@ -1,0 +1,33 @@
+"""Suggests which roster entry a student who arrived alone may be. Only staff decide."""
+
+from collections import defaultdict
+
+from django.db.models import QuerySet
+
+from .invitations import unclaimed
+from .models import Course, Enrolment
+from .roster.columns import folded
+
+
+def unmatched(course: Course) -> QuerySet[Enrolment]:
+    """Students with an account who were never tied to a roster entry."""
+    students = Enrolment.objects.students(course).exclude(user=None)
+    arrived = students.filter(source__in=Enrolment.ARRIVALS, is_matched=False)
+    return arrived.select_related("user").order_by("sort_key", "pk")
+
+
+def suggestions(course: Course) -> list[tuple[Enrolment, Enrolment | None]]:
+    """Each unmatched student, with the one entry that shares their address or name, if any."""
+    alike: dict[str, set[Enrolment]] = defaultdict(set)
+    for entry in unclaimed(course):
+        for clue in (entry.email, folded(entry.name)):
+            alike[clue].add(entry)
+
+    def likeliest(student: Enrolment) -> Enrolment | None:
+        typed = student.user.email if student.user else ""
+        for clue in filter(None, (student.email, typed, folded(student.name))):
+            if len(alike[clue]) == 1:
+                return next(iter(alike[clue]))
+        return None
+
+    return [(student, likeliest(student)) for student in unmatched(course)]

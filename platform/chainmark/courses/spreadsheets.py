@@ -1,0 +1,47 @@
+"""CSV downloads that stream, and whose text no spreadsheet takes for a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+Cell = str | int | float | Decimal | None
+
+_CHUNK = 32_000
+# Where the list separator is a semicolon, a spreadsheet starts a new cell after one.
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[ \"]{0,200}[-=+@＝＋－＠])")
+
+
+def as_text(cell: Cell) -> Cell:
+    return _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
+
+
+def csv_download(
+    filename: str, rows: Iterable[Sequence[Cell]], for_spreadsheet: bool = True
+) -> StreamingHttpResponse:
+    """Pass numbers as numbers. `for_spreadsheet` adds the mark by which Excel knows UTF-8."""
+    return StreamingHttpResponse(
+        _chunks(rows, "\ufeff" if for_spreadsheet else ""),
+        content_type="text/csv; charset=utf-8",
+        headers={
+            "Content-Disposition": content_disposition_header(True, filename) or "attachment",
+            "Cache-Control": "no-store",
+        },
+    )
+
+
+def _chunks(rows: Iterable[Sequence[Cell]], start: str) -> Iterator[str]:
+    buffer = io.StringIO()
+    buffer.write(start)
+    writer = csv.writer(buffer)
+    for row in rows:
+        writer.writerow(map(as_text, row))
+        if buffer.tell() > _CHUNK:
+            yield buffer.getvalue()
+            buffer.seek(0)
+            buffer.truncate()
+    yield buffer.getvalue()

@@ -1,0 +1,46 @@
+from django.urls import URLPattern, URLResolver, include, path
+
+from .views import course, instructors, inviting, joining, matches, people, sections, uploads
+
+app_name = "courses"
+
+_person = [
+    path("", people.person, name="person"),
+    path("edit/", people.edit, name="edit_person"),
+    path("drop/", people.drop, name="drop"),
+    path("reset/", people.reset, name="reset"),
+    path("invite/", inviting.invite_one, name="invite"),
+    path("match/", matches.choose, name="match"),
+]
+_course: list[URLPattern | URLResolver] = [
+    path("", course.home, name="home"),
+    path("settings/", course.settings, name="settings"),
+    path("copy/", course.copy, name="copy"),
+    path("delete/", course.delete, name="delete"),
+    path("student-view/", course.student_view, name="student_view"),
+    path("log/", course.log, name="log"),
+    path("people/", people.people, name="people"),
+    path("people/add/", people.add, name="add_person"),
+    path("people/move/", people.move, name="move"),
+    path("people/matches/", matches.matches, name="matches"),
+    path("people/<int:enrolment_id>/", include(_person)),
+    path("sections/", sections.sections, name="sections"),
+    path("sections/<int:section_id>/", sections.section, name="section"),
+    path("roster/", uploads.upload, name="roster"),
+    path("roster/<int:upload_id>/", uploads.preview, name="roster_preview"),
+    path("invitations/", inviting.invitations, name="invitations"),
+    path("invitations/mail/", inviting.mail, name="mail_invitations"),
+    path("invitations/download/", inviting.download, name="download_invitations"),
+    path("invitations/join-link/", inviting.join_link, name="join_link"),
+]
+urlpatterns = [
+    path("courses/", course.course_list, name="list"),
+    path("courses/new/", course.new, name="new"),
+    path("courses/<int:course_id>/", include(_course)),
+    path("join/<slug:code>/", joining.join, name="join"),
+    path("invitation/<str:token>/", joining.invitation, name="invitation"),
+    path("teach/<slug:token>/", joining.instructor_invitation, name="instructor_invitation"),
+    path("instructors/", instructors.instructors, name="instructors"),
+    path("instructors/withdraw/", instructors.withdraw, name="withdraw_instructor"),
+    path("instructors/reset/<int:user_id>/", instructors.reset, name="administrator_reset"),
+]

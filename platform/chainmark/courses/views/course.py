@@ -1,0 +1,148 @@
+"""A course as a whole: making, opening, changing, copying and deleting it."""
+
+from datetime import timedelta
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from chainmark.accounts.access import signed_in
+from chainmark.accounts.models import User
+
+from .. import enrolling
+from ..access import (
+    STUDENT_VIEW,
+    get_instructor,
+    get_member,
+    get_seats,
+    get_staff,
+    visible_students,
+)
+from ..copying import copy_course
+from ..forms import CopyForm, CourseForm, SettingsForm
+from ..hooks import SetupStep, hooks
+from ..layout import course_page, posted, render_panels
+from ..log import describe_edits, record
+from ..models import Change, Course, Enrolment
+
+
+def course_list(request: HttpRequest) -> HttpResponse:
+    seats = signed_in(request).enrolments.filter(dropped_at=None, is_preview=False)
+    mine = list(seats.select_related("course").order_by("-course__starts_on", "course__title"))
+    context = {
+        "current": [seat for seat in mine if not seat.course.archived],
+        "archived": [seat for seat in mine if seat.course.archived],
+    }
+    return render(request, "courses/list.html", context)
+
+
+def new(request: HttpRequest) -> HttpResponse:
+    user = _course_maker(request)
+    form = CourseForm(posted(request))
+    if form.is_valid():
+        return redirect(enrolling.create_course(form.instance, user).course)
+    return render(request, "courses/new.html", {"form": form})
+
+
+def home(request: HttpRequest, course_id: int) -> HttpResponse:
+    member = get_member(request, course_id)
+    context: dict[str, object] = {"panels": render_panels(request, "home_panels", member)}
+    if member.is_staff:
+        context["class"] = visible_students(member).aggregate(
+            size=Count("pk"), waiting=Count("pk", filter=Q(user=None))
+        )
+    if member.is_instructor:
+        steps: list[SetupStep] = [s for steps in hooks("setup_steps") for s in steps(member.course)]
+        if not all(step.done for step in steps):
+            context["steps"] = sorted(steps, key=lambda step: step.order)
+    return course_page(request, member, "courses/home.html", context, tab="home")
+
+
+@transaction.atomic
+def _save_settings(member: Enrolment, form: SettingsForm) -> None:
+    form.instance.save(update_fields=form.changed_data)
+    if form.has_changed():
+        kind = Change.Kind.GRADE if "drop_lowest" in form.changed_data else Change.Kind.COURSE
+        record(member, kind, describe_edits(form))
+
+
+def settings(request: HttpRequest, course_id: int) -> HttpResponse:
+    member = get_instructor(request, course_id)
+    # A copy, so that a refused title does not show in the page's frame.
+    form = SettingsForm(posted(request), instance=Course.objects.get(pk=course_id))
+    if form.is_valid():
+        _save_settings(member, form)
+        messages.success(request, "The settings are saved.")
+        return redirect("courses:settings", course_id)
+    context = {"form": form, "may_delete": enrolling.may_delete(member.course)}
+    return course_page(request, member, "courses/settings.html", context, tab="settings")
+
+
+def copy(request: HttpRequest, course_id: int) -> HttpResponse:
+    member = get_instructor(request, course_id)
+    user, source = _course_maker(request), member.course
+    initial = {"title": source.title, "starts_on": source.starts_on + timedelta(weeks=52)}
+    form = CopyForm(posted(request), initial=initial)
+    if form.is_valid():
+        target = copy_course(source, user, **form.cleaned_data)
+        days = (target.starts_on - source.starts_on).days
+        messages.success(request, f"This is the copy. Its dates have moved by {days} days.")
+        return redirect(target)
+    return course_page(request, member, "courses/copy.html", {"form": form}, tab="settings")
+
+
+def delete(request: HttpRequest, course_id: int) -> HttpResponse:
+    member = get_instructor(request, course_id)
+    may_delete = enrolling.may_delete(member.course)
+    if request.method == "POST" and may_delete:
+        messages.success(request, f"{member.course} is deleted.")
+        enrolling.delete_course(member.course)
+        return redirect("courses:list")
+    context = {"may_delete": may_delete}
+    return course_page(request, member, "courses/delete.html", context, tab="settings")
+
+
+@require_POST
+def student_view(request: HttpRequest, course_id: int) -> HttpResponse:
+    staff, preview = get_seats(request, course_id)
+    if not staff.is_staff:
+        raise PermissionDenied("This is for the course's staff.")
+    viewing = set(request.session.get(STUDENT_VIEW, ())) - {course_id}
+    action = request.POST.get("action")
+    if action == "restart" and preview:
+        enrolling.forget(Enrolment.objects.filter(pk=preview.pk))
+        messages.success(request, "Your work as a student is cleared.")
+    if action != "leave":
+        enrolling.preview_seat(staff)
+        viewing.add(course_id)
+    request.session[STUDENT_VIEW] = sorted(viewing)
+    return redirect(staff.course)
+
+
+def log(request: HttpRequest, course_id: int) -> HttpResponse:
+    staff = get_staff(request, course_id)
+    changes = staff.course.changes.select_related("actor", "student")
+    if not staff.sees_everyone:
+        own = visible_students(staff, dropped=True)
+        changes = changes.filter(Q(student__in=own) | Q(student=None))
+    kind = request.GET.get("kind", "")
+    if kind in Change.Kind.values:
+        changes = changes.filter(kind=kind)
+    context = {
+        "page": Paginator(changes, 50).get_page(request.GET.get("page")),
+        "kinds": [("", "Everything"), *Change.Kind.choices],
+        "kind": kind,
+    }
+    return course_page(request, staff, "courses/log.html", context, tab="log")
+
+
+def _course_maker(request: HttpRequest) -> User:
+    user = signed_in(request)
+    if not user.may_create_courses:
+        raise PermissionDenied("Ask the site's administrator to invite you as an instructor.")
+    return user

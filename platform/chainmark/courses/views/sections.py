@@ -1,0 +1,48 @@
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from ..access import get_instructor, get_visible_section
+from ..forms import SectionForm
+from ..layout import course_page, posted
+from ..log import record
+from ..models import Change, Enrolment, Role, Section
+
+
+def sections(request: HttpRequest, course_id: int) -> HttpResponse:
+    member = get_instructor(request, course_id)
+    form = SectionForm(posted(request), instance=Section(course=member.course))
+    if form.is_valid():
+        with transaction.atomic():
+            record(member, Change.Kind.PEOPLE, f"Added the section {form.save()}")
+        return redirect("courses:sections", course_id)
+    current = Q(members__dropped_at=None, members__is_preview=False)
+    counted = member.course.sections.order_by("name").annotate(
+        students=Count("members", filter=current & Q(members__role=Role.STUDENT)),
+        assistants=Count("members", filter=current & Q(members__role=Role.ASSISTANT)),
+    )
+    context = {"form": form, "sections": counted}
+    return course_page(request, member, "courses/sections.html", context, tab="people")
+
+
+def section(request: HttpRequest, course_id: int, section_id: int) -> HttpResponse:
+    member = get_instructor(request, course_id)
+    section = get_visible_section(member, section_id)
+    name = section.name
+    # A section may carry extensions, and deleting those would turn its students' work late.
+    is_empty = not Enrolment.objects.students(course_id).filter(sections=section).exists()
+    form = SectionForm(None if "delete" in request.POST else posted(request), instance=section)
+    if "delete" in request.POST and is_empty:
+        with transaction.atomic():
+            section.delete()
+            record(member, Change.Kind.PEOPLE, f"Deleted the section {name}")
+        messages.success(request, f"{name} is deleted.")
+    elif form.is_valid():
+        with transaction.atomic():
+            record(member, Change.Kind.PEOPLE, f"Renamed the section {name} to {form.save()}")
+    else:
+        context = {"form": form, "name": name, "is_empty": is_empty}
+        return course_page(request, member, "courses/section.html", context, tab="people")
+    return redirect("courses:sections", course_id)

@@ -1,0 +1,63 @@
+"""One cast for every table: a course with two sections, and people in and around it."""
+
+from types import SimpleNamespace
+
+from chainmark.accounts.models import User
+from chainmark.courses import enrolling
+from chainmark.courses.models import Course, Enrolment, Role, Section
+
+SIGNED_OUT = "signed_out"
+STUDENT = "student"  # in Lab A; the work and the entry that addresses point at are theirs
+CLASSMATE = "classmate"  # in Lab B
+DROPPED = "dropped"
+ASSISTANT = "assistant"  # of Lab A
+OTHER_ASSISTANT = "other_assistant"  # of Lab B
+INSTRUCTOR = "instructor"
+PREVIEWER = "previewer"  # an instructor who is viewing the course as a student
+OUTSIDE_STUDENT = "outside_student"
+OUTSIDE_INSTRUCTOR = "outside_instructor"
+STRANGER = "stranger"  # has an account, and no course
+ADMINISTRATOR = "administrator"  # of the site; in no course
+
+STUDENTS = {STUDENT, CLASSMATE, PREVIEWER}
+STAFF = {ASSISTANT, OTHER_ASSISTANT, INSTRUCTOR}
+STUDENTS_STAFF = {ASSISTANT, INSTRUCTOR}  # those who may see STUDENT's work
+MEMBERS = STUDENTS | STAFF
+COURSE_MAKERS = {INSTRUCTOR, PREVIEWER, OUTSIDE_INSTRUCTOR, ADMINISTRATOR}
+SIGNED_IN = MEMBERS | COURSE_MAKERS | {DROPPED, OUTSIDE_STUDENT, STRANGER}
+ANYONE = SIGNED_IN | {SIGNED_OUT}
+
+
+def make_cast():
+    """`users` and `seats` (enrolments) are by role. Tables add their own attributes."""
+    users = {
+        role: User.objects.create_user(
+            name=role.replace("_", " ").title(),
+            email=f"{role}@example.edu",
+            is_instructor=role in COURSE_MAKERS,
+            is_admin=role == ADMINISTRATOR,
+        )
+        for role in sorted(SIGNED_IN)
+    }
+    course, other_course = Course(title="ML 101"), Course(title="Statistics")
+    seats = {
+        INSTRUCTOR: enrolling.create_course(course, users[INSTRUCTOR]),
+        OUTSIDE_INSTRUCTOR: enrolling.create_course(other_course, users[OUTSIDE_INSTRUCTOR]),
+    }
+    lab_a, lab_b = (Section.objects.create(course=course, name=f"Lab {x}") for x in "AB")
+    for role, place, kind, sections in [
+        (STUDENT, course, Role.STUDENT, [lab_a]),
+        (CLASSMATE, course, Role.STUDENT, [lab_b]),
+        (DROPPED, course, Role.STUDENT, [lab_a]),
+        (ASSISTANT, course, Role.ASSISTANT, [lab_a]),
+        (OTHER_ASSISTANT, course, Role.ASSISTANT, [lab_b]),
+        (PREVIEWER, course, Role.INSTRUCTOR, []),
+        (OUTSIDE_STUDENT, other_course, Role.STUDENT, []),
+    ]:
+        seats[role] = enrolling.enrol(place, users[role], kind, Enrolment.Source.LINK)
+        seats[role].sections.set(sections)
+    enrolling.drop(seats[DROPPED])
+    seats[PREVIEWER] = enrolling.preview_seat(seats[PREVIEWER])
+    return SimpleNamespace(
+        users=users, seats=seats, course=course, other_course=other_course, lab_a=lab_a, lab_b=lab_b
+    )

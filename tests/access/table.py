@@ -1,0 +1,36 @@
+"""What a file in `tables/` is made of.
+
+It has `ROWS`, and may have `prepare(cast)`, which adds the objects that its addresses name.
+`ORDER` (default 50) says when that runs, for a table that builds on another's objects.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Row:
+    """Those in `allowed` get in by GET or POST. All others are refused both, and change nothing."""
+
+    name: str
+    allowed: set[str]
+    args: Callable = lambda cast: []
+    # What a POST sends, so that a view which forgot its check would really write something.
+    data: dict | Callable = field(default_factory=dict)
+    # Those who may POST, where they are fewer than those who may look.
+    may_post: set[str] | None = None
+    # Statuses that also mean "let in", such as the 400 of a protocol's endpoint to an empty call.
+    also: tuple[int, ...] = ()
+
+
+def in_course(*more):
+    """The arguments of an address under the cast's course: its id, then each `more(cast).pk`."""
+    return lambda cast: [cast.course.pk, *(find(cast).pk for find in more)]
+
+
+def tables():
+    names = sorted(path.stem for path in (Path(__file__).parent / "tables").glob("*.py"))
+    found = [import_module(f"tests.access.tables.{name}") for name in names]
+    return sorted(found, key=lambda table: getattr(table, "ORDER", 50))

@@ -1,0 +1,154 @@
+import csv
+import io
+import re
+import socket
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.urls import reverse
+from django.utils import timezone
+
+from chainmark.accounts.models import User
+from chainmark.courses import enrolling
+from chainmark.courses.invitations import invitation_path
+from chainmark.courses.models import Enrolment, InvitationMail
+
+ACCOUNT = {"name": "Ann", "email": "ann@home.example", "password": "gradient-descent"}
+
+
+@pytest.fixture
+def entry(cast):
+    entry = Enrolment.objects.create(
+        course=cast.course, name="Ann Lee", email="ann@u.example", student_id="7", source="roster"
+    )
+    entry.sections.add(cast.lab_b)
+    return entry
+
+
+def url(name, cast, *more):
+    return reverse(f"courses:{name}", args=[cast.course.pk, *more])
+
+
+def join_url(cast):
+    return reverse("courses:join", args=[cast.course.join_code])
+
+
+def test_typing_a_roster_address_claims_nothing(cast, as_, entry, make_user):
+    pretender = make_user("Ann Lee", email="ann@u.example")
+    as_(pretender).post(join_url(cast))
+    entry.refresh_from_db()
+    seat = pretender.enrolments.get()
+    assert (entry.user, seat.role, seat.email, seat.student_id) == (None, "student", "", "")
+
+
+def test_staff_confirm_a_suggested_match(cast, as_, entry, make_user):
+    ann = make_user("Annie", email="ann@u.example")
+    as_(ann).post(join_url(cast))
+    seat, client = ann.enrolments.get(), as_("instructor")
+    assert client.get(url("matches", cast)).context["page"][0] == (seat, entry)
+    client.post(url("matches", cast), {"student": seat.pk, f"entry-{seat.pk}": entry.pk})
+    seat.refresh_from_db()
+    assert (seat.name, seat.student_id, seat.sections.get()) == ("Ann Lee", "7", cast.lab_b)
+    assert not Enrolment.objects.filter(pk=entry.pk).exists()
+
+
+def test_a_dropped_student_cannot_rejoin_by_link(cast, as_):
+    client = as_("dropped")
+    client.post(join_url(cast))
+    assert client.get(url("home", cast)).status_code == 404
+
+
+@pytest.mark.parametrize("data", [{}, {"off": ""}])
+def test_a_replaced_join_link_is_dead(cast, as_, data):
+    as_("instructor").post(url("join_link", cast), data)
+    assert as_("stranger").post(join_url(cast)).status_code == 410
+
+
+def test_a_downloaded_invitation_makes_an_account_and_works_once(cast, as_, entry, client):
+    download = as_("instructor").post(url("download_invitations", cast))
+    [row] = csv.DictReader(io.StringIO(download.getvalue().decode("utf-8-sig")))
+    client.get(row["Invitation"])
+    assert client.post(row["Invitation"], ACCOUNT, follow=True).context["member"] == entry
+    assert as_("stranger").post(row["Invitation"]).status_code == 410
+
+
+def test_an_invitation_merges_with_the_seat_taken_by_link(cast, as_, entry):
+    as_("student").post(invitation_path(entry))
+    seat = cast.users["student"].enrolments.get()
+    assert (seat.pk, seat.student_id) == (cast.seats["student"].pk, "7")
+    friend = Enrolment.objects.create(course=cast.course, name="Bo", student_id="8")
+    assert "already has a place" in as_("student").post(invitation_path(friend)).text
+
+
+def test_an_instructor_who_tries_an_invitation_does_not_spend_it(cast, as_, entry):
+    as_("instructor").post(invitation_path(entry))
+    assert as_("stranger").post(invitation_path(entry)).status_code == 302
+
+
+@pytest.mark.parametrize(
+    "change", [{"role": "instructor"}, {"email": "other@u.example"}], ids=["role", "address"]
+)
+def test_an_invitation_dies_when_its_entry_changes(cast, as_, entry, change):
+    link = invitation_path(entry)
+    details = {"name": entry.name, "email": entry.email, "role": "student"}
+    as_("instructor").post(url("edit_person", cast, entry.pk), details | change)
+    assert as_("stranger").post(link).status_code == 410
+
+
+def test_an_invitation_expires_and_cannot_be_altered(client, entry):
+    link = invitation_path(entry)
+    assert client.get(link.replace(f"/{entry.pk}-", f"/{entry.pk + 1}-")).status_code == 410
+    with time_machine.travel(timezone.now() + timedelta(days=31)):
+        assert client.get(link).status_code == 410
+
+
+def test_a_dropped_instructor_has_no_way_back(cast, client):
+    spare = Enrolment.objects.create(course=cast.course, name="Spare", role="instructor")
+    link = invitation_path(spare)
+    enrolling.drop(cast.seats["instructor"])
+    assert client.get(link).status_code == 410
+
+
+@pytest.fixture
+def mail_all(cast, as_, settings, django_capture_on_commit_callbacks):
+    settings.MAIL_ENABLED = True
+
+    def post():
+        with django_capture_on_commit_callbacks(execute=True):
+            as_("instructor").post(url("mail_invitations", cast))
+
+    return post
+
+
+def test_invitations_are_mailed_once_each(cast, as_, mail_all, mailoutbox):
+    addresses = [f"s{n}@u.example" for n in range(25)]
+    Enrolment.objects.bulk_create(Enrolment(course=cast.course, email=e) for e in [*addresses, ""])
+    mail_all()
+    mail_all()
+    assert sorted(mail.to[0] for mail in mailoutbox) == sorted(addresses)
+    as_("stranger").post(re.search(r"http\S+", mailoutbox[0].body)[0])
+    assert cast.users["stranger"].enrolments.get().email == mailoutbox[0].to[0]
+
+
+def test_a_dead_mail_server_is_reported_and_can_be_tried_again(
+    cast, as_, entry, mail_all, mailoutbox, settings
+):
+    working = settings.EMAIL_BACKEND
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = deaf.getsockname()
+        mail_all()
+    assert "did not take it" in as_("instructor").get(url("invitations", cast)).text
+    settings.EMAIL_BACKEND = working
+    mail_all()
+    assert (len(mailoutbox), InvitationMail.objects.count()) == (1, 0)
+
+
+def test_the_administrator_invites_an_instructor_once(cast, as_, client):
+    page = as_("administrator").post(reverse("courses:instructors"), {"name": "Ann"})
+    client.post(page.context["url"], ACCOUNT)
+    ann = User.objects.get(email=ACCOUNT["email"])
+    assert (ann.is_instructor, ann.is_admin) == (True, False)
+    assert as_("stranger").post(page.context["url"]).status_code == 410

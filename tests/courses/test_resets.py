@@ -1,0 +1,70 @@
+import pytest
+from django.urls import reverse
+
+from chainmark.accounts.models import User
+from chainmark.courses import enrolling
+from chainmark.courses.models import Enrolment
+
+PASSWORD = {"password": "a-brand-new-secret"}
+
+
+def account(cast):
+    return User.objects.filter(pk=cast.users["student"].pk)
+
+
+def seat(cast, role):
+    return Enrolment.objects.filter(pk=cast.seats[role].pk)
+
+
+def elsewhere(cast, role):
+    return enrolling.enrol(cast.other_course, cast.users["student"], role, "link")
+
+
+CHANGES = {
+    "administrator": lambda cast: account(cast).update(is_admin=True),
+    "course maker": lambda cast: account(cast).update(is_instructor=True),
+    "student elsewhere": lambda cast: elsewhere(cast, "student"),
+    "assistant elsewhere": lambda cast: elsewhere(cast, "assistant"),
+    "dropped elsewhere": lambda cast: enrolling.drop(elsewhere(cast, "student")),
+    "promoted here": lambda cast: seat(cast, "student").update(role="instructor"),
+    "dropped here": lambda cast: enrolling.drop(cast.seats["student"]),
+    "other section": lambda cast: cast.seats["student"].sections.set([cast.lab_b]),
+    "issuer dropped": lambda cast: enrolling.drop(cast.seats["assistant"]),
+    "issuer demoted": lambda cast: seat(cast, "assistant").update(role="student"),
+}
+
+
+def ask(cast, as_):
+    url = reverse("courses:reset", args=[cast.course.pk, cast.seats["student"].pk])
+    return as_("assistant").post(url)
+
+
+def test_the_link_sets_a_password_once_and_ends_other_sessions(cast, as_, client):
+    earlier = as_("student")
+    link = ask(cast, as_).context["url"]
+    client.post(link, PASSWORD)
+    assert account(cast).get().check_password(PASSWORD["password"])
+    assert client.post(link, PASSWORD).status_code == 410
+    assert earlier.get(cast.course.get_absolute_url()).status_code == 302
+    assert cast.seats["student"].changes.get().actor == cast.users["assistant"]
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_no_link_is_made_or_honoured_beyond_the_course(cast, as_, client, change):
+    link = ask(cast, as_).context["url"]
+    CHANGES[change](cast)
+    assert client.post(link, PASSWORD).status_code == 403
+    assert not account(cast).get().check_password(PASSWORD["password"])
+    assert ask(cast, as_).status_code in (403, 404)
+
+
+def test_staff_make_no_link_where_mail_can_reach_the_student(cast, as_, settings):
+    settings.MAIL_ENABLED = True
+    assert ask(cast, as_).status_code == 403
+
+
+def test_the_administrator_can_help_a_student_of_two_courses(cast, as_, client):
+    elsewhere(cast, "student")
+    url = reverse("courses:administrator_reset", args=[cast.users["student"].pk])
+    client.post(as_("administrator").post(url).context["url"], PASSWORD)
+    assert account(cast).get().check_password(PASSWORD["password"])

@@ -1,0 +1,109 @@
+from datetime import UTC, date, datetime
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from chainmark.accounts.cast import add_samples
+from chainmark.courses import copying
+from chainmark.courses.models import Course, Enrolment
+from chainmark.courses.spreadsheets import as_text
+
+
+def url(name, cast, *more):
+    return reverse(f"courses:{name}", args=[cast.course.pk, *more])
+
+
+def listed(client, address):
+    return [each.name for each in client.get(address).context["page"]]
+
+
+def test_an_assistant_lists_only_their_sections(cast, as_):
+    assert listed(as_("assistant"), url("people", cast)) == ["Student"]
+    assert listed(as_("assistant"), url("people", cast) + f"?section={cast.lab_b.pk}") == []
+    cast.seats["assistant"].sections.clear()
+    assert listed(as_("assistant"), url("people", cast)) == []
+
+
+def test_an_assistant_reads_the_log_of_their_own_students_only(cast, as_):
+    as_("instructor").post(url("drop", cast, cast.seats["classmate"].pk))
+    assert "Classmate" in as_("other_assistant").get(url("log", cast)).text
+    assert "Classmate" not in as_("assistant").get(url("log", cast)).text
+
+
+def test_search_ignores_case_and_accents(cast, as_):
+    Enrolment.objects.create(course=cast.course, name="José Álvarez")
+    assert listed(as_("instructor"), url("people", cast) + "?q=JOSE+álv") == ["José Álvarez"]
+
+
+def test_the_class_list_takes_as_many_queries_for_a_large_class(cast, as_):
+    client = as_("instructor")
+
+    def queries(more):
+        Enrolment.objects.bulk_create(Enrolment(course=cast.course) for _ in range(more))
+        with CaptureQueriesContext(connection) as seen:
+            client.get(url("people", cast))
+        return len(seen)
+
+    assert queries(1) == queries(120)
+
+
+def test_nobody_changes_their_own_role_or_drops_themselves(cast, as_):
+    me, client = cast.seats["instructor"], as_("instructor")
+    client.post(url("edit_person", cast, me.pk), {"name": "Me", "role": "student"})
+    client.post(url("drop", cast, me.pk))
+    me.refresh_from_db()
+    assert (me.name, me.role, me.dropped_at) == ("Me", "instructor", None)
+
+
+def test_viewing_as_a_student_adds_nobody_to_the_class(cast, as_):
+    client = as_("instructor")
+    home = client.post(url("student_view", cast), follow=True)
+    assert home.context["member"].is_student
+    assert client.get(url("people", cast)).status_code == 403
+    client.post(url("student_view", cast), {"action": "leave"})
+    assert listed(client, url("people", cast)) == ["Classmate", "Student"]
+
+
+def test_a_copy_has_sections_but_no_people_and_keeps_clock_times(cast, monkeypatch):
+    cast.course.time_zone, cast.course.starts_on = "America/New_York", date(2027, 1, 11)
+    shifted = []
+    friday_5pm = datetime(2027, 1, 15, 22, tzinfo=UTC)
+    monkeypatch.setattr(
+        copying, "hooks", lambda name: [lambda old, new, shift: shifted.append(shift(friday_5pm))]
+    )
+    copy = copying.copy_course(cast.course, cast.users["instructor"], "ML", "", date(2027, 9, 6))
+    assert shifted == [datetime(2027, 9, 10, 21, tzinfo=UTC)]
+    assert [section.name for section in copy.sections.all()] == ["Lab A", "Lab B"]
+    assert copy.enrolments.get().user == cast.users["instructor"]
+    assert copy.join_code != cast.course.join_code
+
+
+def test_a_course_with_real_students_cannot_be_deleted(cast, as_):
+    as_("instructor").post(url("delete", cast))
+    assert Course.objects.filter(pk=cast.course.pk).exists()
+
+
+def test_the_sample_course_stays_deleted(as_):
+    samples = add_samples()
+    course = samples.student.enrolments.get().course
+    as_(samples.instructor).post(reverse("courses:delete", args=[course.pk]))
+    add_samples()
+    assert not Course.objects.filter(is_simulated=True).exists()
+
+
+@pytest.mark.parametrize(
+    ("cell", "written"),
+    [
+        ("=1+1", "'=1+1"),
+        (" @SUM(A1)", "' @SUM(A1)"),
+        ("-2+3", "'-2+3"),
+        ("Ann;=1+1", "Ann;'=1+1"),
+        ("Álvarez-Núñez", "Álvarez-Núñez"),
+        ("ann@u.example", "ann@u.example"),
+        (-2.5, -2.5),
+    ],
+)
+def test_text_stays_text_in_a_spreadsheet(cell, written):
+    assert as_text(cell) == written
