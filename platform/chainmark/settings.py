@@ -102,6 +102,10 @@ ACCOUNT_ADAPTER = "chainmark.accounts.adapter.Adapter"
 ACCOUNT_LOGIN_METHODS = {"email", "username"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_SIGNUP_FORM_CLASS = "chainmark.accounts.signup.NameForm"
+ACCOUNT_FORMS = {
+    "login": "chainmark.accounts.forms.SignInForm",
+    "signup": "chainmark.accounts.forms.SignUpForm",
+}
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Chainmark] "
 ACCOUNT_PRESERVE_USERNAME_CASING = False

@@ -1,5 +1,6 @@
 from typing import Any
 
+from allauth.account.forms import LoginForm, SignupForm
 from allauth.account.models import EmailAddress
 from django import forms
 from django.contrib.auth.password_validation import validate_password
@@ -7,6 +8,7 @@ from django.core.validators import RegexValidator
 
 from chainmark.accounts.models import User
 
+PASSWORD_HELP = "At least 8 characters."
 USERNAME = RegexValidator(r"^[\w.-]+\Z", "Use only letters, digits, dots, hyphens and underscores.")
 
 
@@ -29,7 +31,7 @@ class AccountForm(forms.Form):
         label="New password",
         strip=False,
         validators=[validate_password],
-        help_text="At least 8 characters.",
+        help_text=PASSWORD_HELP,
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
 
@@ -63,3 +65,26 @@ class AccountForm(forms.Form):
         if User.objects.filter(**{field: value}).exclude(pk=self.user.pk).exists():
             raise forms.ValidationError(complaint)
         return value
+
+
+class SignInForm(LoginForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["login"].label = "E-mail address or username"
+        self.fields["login"].widget.attrs["autocapitalize"] = "none"
+        _plain(self)
+
+
+class SignUpForm(SignupForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["email"].label = "E-mail address"
+        _plain(self)
+        self.fields["password1"].help_text = PASSWORD_HELP
+
+
+def _plain(form: forms.Form) -> None:
+    """Without allauth's placeholders and links, which repeat what the page already says."""
+    for field in form.fields.values():
+        field.widget.attrs.pop("placeholder", None)
+        field.help_text = ""

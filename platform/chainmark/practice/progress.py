@@ -14,7 +14,7 @@ SOLVED = Q(solved_at__isnull=False)
 
 @dataclass(frozen=True)
 class Progress:
-    template: "exercises.Template"
+    template: exercises.Template
     solved: int = 0
     # Solved at the first attempt, without a hint.
     unaided: int = 0

@@ -15,7 +15,7 @@ def secret_seed() -> int:
 
 
 def new_variant(
-    student_id: int, problem: "exercises.Problem", purpose: str, **fields: object
+    student_id: int, problem: exercises.Problem, purpose: str, **fields: object
 ) -> Variant:
     """Not yet saved. Pass another variant's `snapshot` to share it."""
     if "snapshot" not in fields:
@@ -40,7 +40,7 @@ def save_variants(variants: Sequence[Variant]) -> None:
 
 
 def draw(
-    student: User, scenario: "str | exercises.Template", purpose: str, **fields: object
+    student: User, scenario: str | exercises.Template, purpose: str, **fields: object
 ) -> Variant:
     problem = exercises.generate(scenario, seed=secret_seed())
     variant = new_variant(student.pk, problem, purpose, **fields)

@@ -13,12 +13,12 @@ from grader.reading.arrays import read_number
 MAX_STORED = 4 * MAX_LENGTH
 
 
-def grid_shape(blank: "exercises.Blank") -> tuple[int, int] | None:
+def grid_shape(blank: exercises.Blank) -> tuple[int, int] | None:
     """None where the blank is a single field, as it must be when its shape is the question."""
     return blank.shape if blank.kind in ("vector", "matrix") and not blank.shape_hidden else None
 
 
-def read_answers(problem: "exercises.Problem", posted: QueryDict) -> dict[str, str]:
+def read_answers(problem: exercises.Problem, posted: QueryDict) -> dict[str, str]:
     return {blank.id: _text(blank, posted) for blank in problem.blanks}
 
 
@@ -31,7 +31,7 @@ def cells_of(text: str, shape: tuple[int, int]) -> list[list[str]]:
     return cells
 
 
-def pasted_cells(blank: "exercises.Blank", text: str) -> list[str] | None:
+def pasted_cells(blank: exercises.Blank, text: str) -> list[str] | None:
     """A paste spread over the blank's grid, row by row, if it is an array that fits."""
     shape = grid_shape(blank)
     try:
@@ -42,15 +42,15 @@ def pasted_cells(blank: "exercises.Blank", text: str) -> list[str] | None:
     return None
 
 
-def reading_of(blank: "exercises.Blank", posted: QueryDict) -> "grader.Preview | None":
-    """How the field being typed in is read. In a grid that is one cell, unless it holds them all."""
+def reading_of(blank: exercises.Blank, posted: QueryDict) -> "grader.Preview | None":
+    """How the field being typed in is read: in a grid, one cell, unless it holds them all."""
     text, cell = _text(blank, posted), posted.get("cell", "")[:MAX_STORED]
     if grid_shape(blank) and text != cell.strip():
         blank, text = replace(blank, kind="number", shape=(1, 1)), cell
     return grader.preview(blank, text) if text.strip() else None
 
 
-def _text(blank: "exercises.Blank", posted: QueryDict) -> str:
+def _text(blank: exercises.Blank, posted: QueryDict) -> str:
     typed = posted.getlist(f"answer-{blank.id}")
     shape = grid_shape(blank)
     if shape and len(typed) == shape[0] * shape[1]:

@@ -63,7 +63,7 @@ class Remarking:
         return True
 
 
-def remark(variant: Variant, problem: "exercises.Problem") -> Remarking:
+def remark(variant: Variant, problem: exercises.Problem) -> Remarking:
     """Mark every attempt again from its raw text, against these keys. Saves nothing."""
     fresh, unmarked = copy(variant), Variant()
     fresh.problem = problem

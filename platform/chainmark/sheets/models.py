@@ -71,7 +71,7 @@ class Variant(models.Model):
         return reverse("sheets:problem", args=[self.pk])
 
     @cached_property
-    def problem(self) -> "exercises.Problem":
+    def problem(self) -> exercises.Problem:
         return exercises.Problem.from_dict(self.snapshot.problem)
 
 

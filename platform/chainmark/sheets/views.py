@@ -49,7 +49,7 @@ class Visit:
     def answers(self) -> dict[str, str]:
         return fields.read_answers(self.variant.problem, self.request.POST)
 
-    def blank(self, blank_id: str | None) -> "exercises.Blank":
+    def blank(self, blank_id: str | None) -> exercises.Blank:
         for blank in self.variant.problem.blanks:
             if blank.id == blank_id:
                 return blank

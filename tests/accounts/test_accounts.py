@@ -1,0 +1,104 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth import get_user
+from django.core.exceptions import PermissionDenied
+
+from chainmark.accounts.links import issue_link, link_opening
+from chainmark.accounts.models import OneTimeLink, User
+
+pytestmark = pytest.mark.django_db
+PASSWORD = "gradient descends"
+
+
+def sign_up(client, email="Ada@Example.edu", **extra):
+    details = {"name": "Ada", "email": email, "password1": PASSWORD, **extra}
+    return client.post("/accounts/signup/", details)
+
+
+def signs_in(client, login, password=PASSWORD):
+    client.logout()
+    client.post("/accounts/login/", {"login": login, "password": password})
+    return get_user(client).is_authenticated
+
+
+def test_signing_up_gives_a_plain_account_and_goes_on_to_the_next_page(client):
+    assert sign_up(client, next="/accounts/", is_admin="on").url == "/accounts/"
+    user = User.objects.get()
+    assert (user.name, user.email, user.may_create_courses) == ("Ada", "ada@example.edu", False)
+    assert user.password.startswith("argon2$argon2id$v=19$m=19456,t=2,p=1$")
+    assert signs_in(client, "ADA@example.edu")
+    assert not signs_in(client, "ada@example.edu", "wrong")
+
+
+def test_an_address_has_one_account(client, student):
+    assert "already an account" in sign_up(client, student.email.upper()).text
+
+
+def test_a_class_behind_one_address_can_all_sign_up(client):
+    for number in range(25):
+        assert sign_up(client, f"student{number}@example.edu").status_code == 302
+        client.logout()
+
+
+def test_a_link_survives_a_scanner_and_works_once(client, student):
+    link = issue_link(student, next_url="/accounts/")
+    assert link.split("/")[2] not in str(OneTimeLink.objects.values().get())
+    assert client.get(link).status_code == 200
+    assert not get_user(client).is_authenticated
+    assert client.post(link).url == "/accounts/"
+    assert get_user(client) == student
+    assert client.post(link).status_code == 410
+
+
+def test_an_expired_or_replaced_link_is_refused(client, student):
+    replaced = issue_link(student)
+    expired = issue_link(student, lifetime=timedelta(0))
+    assert client.post(replaced).status_code == client.post(expired).status_code == 410
+
+
+def test_its_issuer_can_refuse_a_link_when_it_is_opened(client, student, request):
+    def refuse(link, **_):
+        raise PermissionDenied(f"No longer in {link.scope}.")
+
+    link_opening.connect(refuse)
+    request.addfinalizer(lambda: link_opening.disconnect(refuse))
+    assert "No longer in trial." in client.post(issue_link(student, scope="trial")).text
+    assert not get_user(client).is_authenticated
+
+
+def test_someone_without_an_address_chooses_a_username(client, make_user):
+    make_user(email="")
+    link = issue_link(make_user(email=""), choose_password=True)
+    assert "too short" in client.post(link, {"username": "Ada", "password": "x"}).text
+    client.post(link, {"username": "Ada", "password": PASSWORD})
+    assert signs_in(client, "ADA")
+
+
+def test_the_set_up_link_creates_only_the_first_administrator(client, make_user):
+    details = {"name": "Admin", "email": "admin@example.edu", "password": PASSWORD}
+    client.post(issue_link(None), details)
+    assert get_user(client).is_admin
+    assert client.post(issue_link(None), details | {"email": "b@example.edu"}).status_code == 410
+
+
+def test_a_password_is_reset_by_mail(client, settings, mailoutbox):
+    settings.MAIL_ENABLED = True
+    sign_up(client)
+    client.logout()
+    client.post("/accounts/password/reset/", {"email": "ada@example.edu"})
+    form = client.get(re.search(r"http\S+/key/\S+", mailoutbox[0].body)[0]).url
+    client.post(form, {"password1": "a newer one", "password2": "a newer one"})
+    assert signs_in(client, "ada@example.edu", "a newer one")
+
+
+def test_without_mail_the_reset_page_says_whom_to_ask(client):
+    assert "Ask your instructor" in client.get("/accounts/password/reset/").text
+
+
+def test_a_former_address_no_longer_signs_in(client):
+    sign_up(client)
+    client.post("/accounts/", {"name": "Ada", "email": "new@example.edu"})
+    assert not signs_in(client, "ada@example.edu")
+    assert signs_in(client, "new@example.edu")

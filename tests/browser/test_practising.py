@@ -1,0 +1,198 @@
+"""A student practises, in a real browser."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+from playwright.sync_api import expect
+
+from chainmark.accounts.links import issue_link
+from chainmark.practice import rules as practice
+from chainmark.sheets.drawing import new_variant, save_variants
+from chainmark.sheets.models import Submission, Variant
+from chainmark.sheets.rules import Frame
+from exercises import generate
+from tests.support.pages import PHONE, check_page
+from tests.support.programs import wait_until
+from tests.support.sheets import fill, right
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture
+def open_problem(student, sign_in):
+    def open_it(page, scenario):
+        variant = new_variant(student.pk, generate(scenario, seed=7), "practice")
+        save_variants([variant])
+        sign_in(page, student)
+        page.goto(variant.get_absolute_url())
+        return variant.problem
+
+    return open_it
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def blank(page, blank_id):
+    return page.locator(f'[data-blank="{blank_id}"]')
+
+
+def test_sign_in_get_it_wrong_correct_it_and_move_on(page, make_user):
+    make_user("Student", email="student@example.edu", password="gradient descends")
+    page.goto("/")
+    check_page(page, "welcome")
+    page.get_by_role("link", name="Sign in").click()
+    page.get_by_label("E-mail address or username").fill("student@example.edu")
+    page.get_by_label("Password").fill("gradient descends")
+    press(page, "Sign in")
+    page.goto("/practice/")
+    page.locator('[formaction="/practice/sigmoid-undershoot/"]').click()
+    page.locator("#forecast input").first.check()
+    first = Variant.objects.get()
+    answers = right(first.problem)
+
+    fill(page, answers | {"delta1": "12345"})
+    page.get_by_role("button", name="Check answers").dblclick()
+    field = blank(page, "delta1").locator("input")
+    expect(blank(page, "delta1")).to_contain_text("Not right")
+    expect(field).to_be_focused()
+    expect(field).to_have_value("12345")
+    expect(page.locator("#announcer")).to_contain_text("correct")
+    assert Submission.objects.count() == 1
+
+    blank(page, "delta1").get_by_role("button", name="Hint").click()
+    expect(page.locator(".hint")).to_be_focused()
+    check_page(page, "marked")
+    field.fill(answers["delta1"])
+    press(page, "Check answers")
+    expect(page.locator("#outcome")).to_contain_text("Solved")
+    expect(page.locator("#outcome")).to_contain_text("our forecast")
+
+    press(page, "Fresh numbers")
+    expect(field).to_have_value("")
+    assert page.url.endswith(Variant.objects.exclude(pk=first.pk).get().get_absolute_url())
+    page.goto("/practice/")
+    expect(page.get_by_text("1 solved")).to_be_visible()
+    check_page(page, "practice")
+
+
+def test_a_problem_is_solved_by_keyboard_alone(page, open_problem):
+    problem = open_problem(page, "sigmoid-overshoot")
+    while not page.evaluate("document.activeElement.matches('.blank input')"):
+        page.keyboard.press("Tab")
+    for text in right(problem).values():
+        page.keyboard.type(text)
+        page.keyboard.press("Enter")
+    expect(page.locator("#outcome")).to_contain_text("Solved")
+    expect(page.locator("#outcome")).to_be_focused()
+
+
+def test_a_grid_takes_a_paste_and_points_at_the_wrong_entry(new_page, open_problem):
+    page = new_page(permissions=["clipboard-read", "clipboard-write"])
+    key = open_problem(page, "two-layer").blank("dW1")
+    width = key.shape[1]
+    entries = [f"{entry:.4f}" for entry in key.key]
+    entries[1] = "77"
+    rows = [" ".join(entries[at : at + width]) for at in range(0, len(entries), width)]
+    cells = blank(page, "dW1").locator("input")
+    cells.last.focus()
+    page.evaluate("text => navigator.clipboard.writeText(text)", "[[" + "]\n [".join(rows) + "]]")
+    page.keyboard.press("Control+V")
+    expect(cells.nth(1)).to_have_value("77")
+    page.keyboard.press("Control+Enter")
+    expect(cells.nth(1)).to_have_attribute("aria-invalid", "true")
+    expect(page.locator("[aria-invalid=true]")).to_have_count(1)
+    check_page(page, "grids")
+
+    press(page, "Give up")
+    page.get_by_role("dialog").get_by_role("button", name="Give up").click()
+    expect(page.get_by_role("heading", name="Worked solution")).to_be_visible()
+    expect(cells.nth(1)).not_to_be_editable()
+    check_page(page, "solution")
+
+
+def test_a_phone_has_a_minus_key_a_reading_and_a_saved_draft(new_page, open_problem):
+    page = new_page(viewport=PHONE, has_touch=True, is_mobile=True)
+    open_problem(page, "sigmoid-undershoot")
+    field = blank(page, "delta1").locator("input")
+    field.tap()
+    expect(field).to_have_attribute("inputmode", "decimal")
+    page.get_by_role("button", name="Minus").tap()
+    page.keyboard.type("1")
+    page.get_by_role("button", name="Divide").tap()
+    page.keyboard.type("4")
+    expect(blank(page, "delta1").locator(".reading mfrac")).to_be_visible()
+    expect(page.locator("#saved")).to_have_text("Draft saved")
+    page.reload()
+    expect(field).to_have_value("-1/4")
+
+
+def test_a_lost_connection_loses_no_work(page, open_problem):
+    answers = right(open_problem(page, "sigmoid-undershoot"))
+    page.context.set_offline(True)
+    fill(page, answers)
+    press(page, "Check answers")
+    expect(page.get_by_role("alert")).to_contain_text("What you typed is still here")
+    page.context.set_offline(False)
+    press(page, "Check answers")
+    expect(page.locator("#outcome")).to_contain_text("Solved")
+    page.complaints[:] = [line for line in page.complaints if "DISCONNECTED" not in line]
+
+
+def test_marks_that_come_later_appear_by_themselves(page, open_problem, monkeypatch):
+    from chainmark.sheets import marking, receiving
+
+    monkeypatch.setattr(receiving, "enqueue", lambda *_: None)
+    fill(page, right(open_problem(page, "sigmoid-undershoot")))
+    press(page, "Check answers")
+    expect(page.locator("#outcome")).to_contain_text("is being marked")
+    marking.mark_pending(Variant.objects.get().pk)
+    expect(page.locator("#outcome")).to_contain_text("Solved")
+
+
+def test_the_last_seconds_of_a_countdown_are_saved(page, open_problem, monkeypatch):
+    frame = Frame(ends_at=timezone.now() + timedelta(minutes=10))
+    monkeypatch.setattr(practice, "frame_for", lambda *_: frame)
+    page.clock.install()
+    open_problem(page, "sigmoid-undershoot")
+    expect(page.get_by_role("timer")).to_contain_text("left")
+    seconds = float(page.get_by_role("timer").get_attribute("data-seconds"))
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + seconds - 4)
+    blank(page, "delta1").locator("input").fill("0.5")
+    wait_until(lambda: Variant.objects.get().draft.get("delta1") == "0.5", "the draft")
+
+
+def test_it_all_works_without_scripts(new_page, open_problem):
+    page = new_page(java_script_enabled=False)
+    answers = right(open_problem(page, "two-layer"))
+    fill(page, answers)
+    press(page, "Hint")
+    expect(page.locator(".hint")).to_be_visible()
+    blank(page, "dW1").locator("input").last.press("Enter")
+    expect(page.locator("#outcome")).to_contain_text("Solved")
+
+
+@pytest.mark.parametrize("scenario", ["transpose-shapes", "matrix-formula"])
+def test_shapes_choices_and_formulas_can_be_entered(page, open_problem, scenario):
+    fill(page, right(open_problem(page, scenario)))
+    check_page(page, scenario)
+    press(page, "Check answers")
+    expect(page.locator("#outcome")).to_contain_text("Solved")
+
+
+def test_the_account_pages_are_accessible(page, student):
+    page.goto("/accounts/signup/")
+    page.get_by_label("Your name").fill("Student")
+    page.get_by_label("E-mail address").fill(student.email)
+    page.get_by_label("Password").fill("short")
+    press(page, "Create my account")
+    expect(page.get_by_text("too short")).to_be_visible()
+    check_page(page, "signup")
+    page.goto(issue_link(student, next_url="/accounts/"))
+    press(page, "Continue")
+    expect(page.get_by_role("heading", name="Your account")).to_be_visible()
+    check_page(page, "account")
+    assert page.goto("/nowhere/").status == 404
+    check_page(page, "not-found")

@@ -1,0 +1,51 @@
+from html.parser import HTMLParser
+
+import pytest
+
+from chainmark.pages.tags import percent
+from chainmark.pages.typesetting import prose, tex
+
+
+class Elements(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), {}, ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes |= dict(attributes)
+
+    def handle_data(self, text):
+        self.text += text
+
+
+def test_markdown_and_tex_become_html_and_mathml():
+    page = Elements(prose("**Find** $\\delta^2$:\n\n$$\\frac{a}{b}$$"))
+    assert {"strong", "math", "msup", "mfrac"} <= page.tags
+    assert page.attributes["display"] == "block" and "δ" in page.text
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "<script>alert(1)</script>",
+        r"$\text{<img src=x onerror=alert(1)>}$",
+        r"$\text{</mtext></math><script>alert(1)</script>}$",
+        r"$\href{javascript:alert(1)}{x}$",
+        r"$\style{position:fixed}{x}$",
+        "[x](javascript:alert(1)) ![x](/pixel.png)",
+    ],
+)
+def test_an_authors_text_cannot_act(source):
+    page = Elements(prose(source))
+    assert not page.tags & {"script", "img", "a"}
+    assert not page.attributes.keys() & {"onerror", "href", "style", "src"}
+
+
+def test_broken_tex_is_shown_as_written():
+    assert Elements(tex(r"\left( a <b")).text == r"\left( a <b"
+
+
+def test_only_full_marks_read_as_100_percent():
+    assert [percent(share) for share in (None, 0.5, 0.996, 1)] == ["–", "50%", "99%", "100%"]

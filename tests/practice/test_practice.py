@@ -1,0 +1,50 @@
+import pytest
+from django.utils import timezone
+
+from chainmark.practice.progress import progress_of
+from chainmark.sheets import rules
+from chainmark.sheets.drawing import draw
+from exercises import scenarios
+
+
+@pytest.fixture(autouse=True)
+def signed_in(client, student):
+    client.force_login(student)
+
+
+def solved(student, scenario, **fields):
+    return draw(student, scenario, "practice", solved_at=timezone.now(), **fields)
+
+
+def test_an_unfinished_problem_is_resumed_and_a_finished_one_replaced(client):
+    first = client.post("/practice/two-layer/").url
+    assert client.post("/practice/two-layer/").url == first
+    client.post(f"{first}solution/")
+    assert client.post("/practice/two-layer/").url != first
+
+
+def test_next_moves_on_from_what_is_solved(client, student):
+    solved(student, scenarios()[0])
+    client.post("/practice/next/")
+    assert student.variants.last().scenario == scenarios()[1]
+
+
+def test_progress_counts_only_ones_own_practice(student, make_user):
+    first = scenarios()[0]
+    solved(student, first, attempts=1)
+    solved(student, first, attempts=1, hints_taken=1)
+    solved(make_user(), first)
+    draw(student, first, "assignments", solved_at=timezone.now())
+    progress = progress_of(student)[0]
+    assert (progress.solved, progress.unaided, progress.unfinished) == (2, 1, 0)
+
+
+def test_an_unknown_scenario_is_not_found(client):
+    assert client.post("/practice/pyproject/").status_code == 404
+
+
+def test_practice_closes_when_aids_do(client, student, monkeypatch):
+    monkeypatch.setattr(rules, "aids_closure", lambda *_: rules.Closure("A quiz is running."))
+    assert client.get("/practice/").status_code == 403
+    assert client.post("/practice/next/").status_code == 403
+    assert not student.variants.exists()

@@ -1,0 +1,116 @@
+"""The real command, in real processes."""
+
+import re
+import signal
+import socket
+import stat
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+from urllib.parse import urljoin
+
+import psutil
+import redis
+
+from tests.support.programs import wait_until
+from tests.support.site import Site, Visitor
+
+CHECKOUT = Path(__file__).parents[2]
+SCRIPT = {"X-Requested-With": "fetch"}
+ADMINISTRATOR = {"name": "Admin", "email": "admin@example.edu", "password": "gradient descends"}
+
+
+def test_platform_is_not_a_package():
+    """It would hide the standard library's `platform` from manage.py."""
+    assert not (CHECKOUT / "platform" / "__init__.py").exists()
+
+
+def test_a_first_start_makes_an_administrator_and_a_restart_keeps_everything(tmp_path):
+    with Site(tmp_path) as site:
+        server = site.serve()
+        visitor = Visitor(site)
+        assert visitor.open("/healthz").status_code == 200
+        home = visitor.enter(site.links["Set up the site"], ADMINISTRATOR)
+        assert "Account of Admin" in home.text
+        assert "default-src 'self'" in home.headers["Content-Security-Policy"]
+        assert "There is no such page" in visitor.open("/nowhere/").text
+        data = tmp_path / "data"
+        assert not any(stat.S_IMODE(path.stat().st_mode) & 0o077 for path in data.iterdir())
+        server.send_signal(signal.SIGINT)
+        assert server.wait(30) == 0
+        assert not re.search("Traceback|Warning", server.log.read_text())
+
+        site.serve()
+        assert site.links == {}
+        assert "Account of Admin" in visitor.open("/").text
+
+
+def test_bad_settings_and_a_busy_port_are_explained(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        taken = Site(tmp_path).run("serve", "--port", str(busy.getsockname()[1]))
+    for result, advice in [
+        (taken, "Choose another with --port"),
+        (Site(tmp_path, CHAINMARK_URL="example.edu").run("serve"), "CHAINMARK_URL must look like"),
+        (Site(tmp_path).run("worker"), "Set REDIS_URL"),
+    ]:
+        assert result.returncode == 1
+        assert advice in result.stderr and "Traceback" not in result.stderr
+
+
+def test_a_worker_marks_what_the_site_queues(tmp_path, redis_server, postgres_server):
+    with Site(tmp_path, REDIS_URL=redis_server.url, DATABASE_URL=postgres_server.url) as site:
+        site.serve()
+        visitor = Visitor(site)
+        visitor.enter(site.links["Set up the site"], ADMINISTRATOR)
+        problem = visitor.send("/practice/two-layer/")
+        blank = re.search(r'name="(answer-\w+)"', problem.text)[1]
+
+        def hand_in(text):
+            receipt = visitor.send(f"{problem.url}submit/", {blank: text}, headers=SCRIPT)
+            assert receipt.status_code == 202
+            url = re.search(r'data-waiting="(.+?)"', receipt.text)[1]
+            return lambda: "data-verdict" in visitor.open(url, headers=SCRIPT).text
+
+        marked = hand_in("123")
+        with redis.Redis.from_url(redis_server.url) as broker:
+            assert broker.llen("live") == 1 and not marked()
+            worker = site.start("worker", "--concurrency", "1")
+            wait_until(lambda: marked() and broker.llen("live") == 0, "the worker")
+
+        redis_server.stop()
+        wait_until(hand_in("456"), "marks with the broker down")
+
+        family = psutil.Process(worker.pid).children(recursive=True)
+        redis_server.start()
+        worker.terminate()
+        worker.wait(60)
+        gone = lambda p: not p.is_running() or p.status() == psutil.STATUS_ZOMBIE  # noqa: E731
+        wait_until(lambda: all(map(gone, family)), "the worker's processes to end")
+
+
+def test_an_installed_wheel_serves_the_sample_with_its_styles_and_font(tmp_path):
+    def run(*command):
+        subprocess.run(command, check=True, capture_output=True)
+
+    pip, venv = (sys.executable, "-m", "pip"), tmp_path / "venv"
+    run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, CHECKOUT)
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    run(*pip, "--python", venv, "install", "--no-deps", *tmp_path.glob("*.whl"))
+    # Borrows the dependencies, but not the checkout: .pth files in a listed folder are not read.
+    (packages,) = venv.glob("lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+
+    with Site(tmp_path, command=[venv / "bin" / "chainmark"]) as site:
+        site.serve("--sample")
+        assert set(site.links) == {"Sample student", "Sample instructor"}
+        visitor = Visitor(site)
+        visitor.enter(site.links["Sample student"])
+        page = visitor.send("/practice/two-layer/").text
+        assert "<math" in page
+        files = set(re.findall(r'"(/static/[^"#]+)', page))
+        for sheet in [path for path in files if path.endswith(".css")]:
+            named = re.findall(r'(?:url\(|@import )"(.+?)"', visitor.open(sheet).text)
+            files |= {urljoin(sheet, name) for name in named}
+        assert any(path.endswith(".ttf") for path in files)
+        assert {visitor.open(path).status_code for path in files} == {200}
