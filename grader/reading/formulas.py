@@ -125,7 +125,7 @@ def _setting(
         except Unreadable:
             token, rest = None, []
         if token is not None and len(rest) == 1 and token.kind in ("name", "function"):
-            banned.add(token.text)
+            banned |= {token.text, token.text + "'"}  # without σ is also without σ′
         elif name.isidentifier():  # a variable that is known only so that it can be refused
             known = vocabulary((*known.names, name), "formula")
             banned.add(name)

@@ -87,7 +87,7 @@ def test_refuses(typed):
         read_formula(typed, NAMES)
 
 
-@pytest.mark.parametrize("forbidden", ["sigmoid'", "σ′"])
+@pytest.mark.parametrize("forbidden", ["sigmoid'", "σ′", "sigmoid"])
 @pytest.mark.parametrize(
     "typed", ["σ'(z)", "Sigmoid ’(z)", r"\sigma^{\prime}(z)", "sigma_prime(z)", "1*(sig´z)"]
 )
