@@ -54,7 +54,7 @@ def credits_by_work(
         .order_by("variant__handout__number")
         .values_list(
             *("variant__handout__work", "variant__handout__item", "variant__handout__number"),
-            *("attempt", "received_at", "score", "variant__hints_taken"),
+            *("attempt", "received_at", "score", "hints_taken"),
         )
     )
     for work, item_id, number, attempt, received_at, score, hints in sheets:

@@ -37,6 +37,7 @@ class Grade(NamedTuple):
     deadline: Deadline
     parts: Mapping[Part, Credit]
     reason: str  # for the override or excusal
+    sitting: bool  # a quiz has been started and not handed in
 
     @property
     def share(self) -> float | None:
@@ -48,6 +49,7 @@ class _Record(NamedTuple):
 
     id: int = 0
     started_at: datetime | None = None
+    handed_in_at: datetime | None = None
     withheld: bool = False
     override: float | None = None
     excused: bool = False
@@ -112,6 +114,7 @@ def grades_for(
             deadline,
             parts,
             record.reason,
+            bool(record.started_at and not record.handed_in_at),
         )
     return grades
 

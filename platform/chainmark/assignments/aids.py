@@ -1,0 +1,19 @@
+from datetime import datetime
+
+from chainmark.accounts.models import User
+from chainmark.assignments.quizzes import running_quiz
+from chainmark.sheets.rules import Closure, Link
+
+
+def closure(user: User, now: datetime) -> Closure | None:
+    return closure_for(user.pk, now)
+
+
+def closure_for(user_id: int, now: datetime) -> Closure | None:
+    """Practice, homework and every other aid close while the user's quiz runs."""
+    if not (work := running_quiz(user_id, now)):
+        return None
+    return Closure(
+        f"This is closed while you sit {work.assignment}. It opens again when you hand in.",
+        Link("Back to the quiz", work.assignment.get_absolute_url()),
+    )

@@ -1,0 +1,119 @@
+"""A grade, problem by problem: what each earned and why."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from chainmark.assignments.credit import FULL_MARKS, Attempt, Credit, Streak, streak
+from chainmark.assignments.grades import Grade, grade_for
+from chainmark.assignments.models import Assignment, Handout, Item, Work
+from chainmark.courses.models import Enrolment
+from chainmark.pages.tags import percent
+from chainmark.sheets.models import Submission, Variant
+
+
+@dataclass(frozen=True)
+class Line:
+    """One problem, or one whole streak."""
+
+    item: Item
+    number: int
+    variant: Variant | None  # the one to work on; None until it is drawn
+    earlier: list[Variant]  # replaced by fresh numbers, or earlier in the streak
+    credit: Credit | None  # None before any attempt, and while withheld
+    earned: float | None
+    possible: float
+    finished: bool  # nothing more can be earned
+    how: str
+
+    @property
+    def is_full(self) -> bool:
+        return self.credit is not None and self.credit.best >= FULL_MARKS
+
+    @property
+    def title(self) -> str:
+        return f"{self.item.title} ({self.number})" if self.item.parts > 1 else self.item.title
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    grade: Grade
+    lines: list[Line]
+
+
+def breakdown(
+    assignment: Assignment, student: Enrolment, now: datetime | None = None, for_staff: bool = False
+) -> Breakdown:
+    """Unless it is `for_staff`, no line depends on a mark that a quiz withholds."""
+    grade = grade_for(assignment, student, now)
+    theirs = Handout.objects.filter(work__assignment=assignment, work__student=student)
+    handouts = list(theirs.select_related("variant", "work").order_by("number", "-replaced", "pk"))
+    concealed = not for_staff and any(handout.work.withheld for handout in handouts)
+    lines = []
+    for item in assignment.items.all():
+        for number in range(1, item.parts + 1):
+            held = [
+                h for h in handouts if h.item_id == item.pk and (item.streak or h.number == number)
+            ]
+            credit = None if concealed else grade.parts.get((item.pk, number))
+            lines.append(_line(item, number, held, credit, concealed))
+    return Breakdown(grade, lines)
+
+
+def streak_of(work: Work, item: Item) -> Streak:
+    first_tries = Submission.objects.filter(
+        variant__handout__work=work, variant__handout__item=item, attempt=1
+    ).order_by("variant__handout__number")
+    rows = first_tries.values_list("received_at", "score", "hints_taken")
+    tries = (Attempt(received_at, score or 0, hints) for received_at, score, hints in rows)
+    return streak(tries, work.assignment.hint_cost / 100)
+
+
+def _line(
+    item: Item, number: int, held: list[Handout], credit: Credit | None, concealed: bool
+) -> Line:
+    assignment, possible = item.assignment, item.possible / item.parts
+    variant = held[-1].variant if held and not held[-1].replaced else None
+    earlier = [handout.variant for handout in held if handout.variant != variant]
+    finished = bool(credit and credit.best >= FULL_MARKS)
+    if variant and not item.streak and not assignment.is_quiz:
+        spent = assignment.max_attempts and variant.attempts >= assignment.max_attempts
+        finished = finished or bool(spent or variant.solved_at)
+    if item.voided:
+        how = "Voided, so it counts for nobody"
+    elif concealed:
+        how = "Answers saved" if variant and _has_answers(variant) else "Not answered"
+    elif credit:
+        how = _how(item, held, credit)
+    elif item.streak:
+        how = f"Get {item.count} in a row right, each on its first try"
+    else:
+        how = "Draft saved, not submitted" if variant and _has_answers(variant) else "Not attempted"
+    earned = possible * credit.share(assignment.late_credit / 100) if credit else None
+    return Line(
+        item, number, variant, earlier, credit, earned, possible, finished or item.voided, how
+    )
+
+
+def _has_answers(variant: Variant) -> bool:
+    return bool(variant.attempts or any(variant.draft.values()))
+
+
+def _how(item: Item, held: list[Handout], credit: Credit) -> str:
+    assignment = item.assignment
+    attempts = sum(handout.variant.attempts for handout in held)
+    if item.streak:
+        how = f"Best streak: {round(credit.best * item.count)} of {item.count} in a row"
+    elif assignment.is_quiz:
+        source = "your better sitting" if len(held) > 1 else "your final answers"
+        how = f"{percent(credit.best)} from {source}"
+    else:
+        tries = "on one attempt" if attempts == 1 else f"at best in {attempts} attempts"
+        how = f"{percent(credit.best)} {tries}"
+    if assignment.hint_cost and any(handout.variant.hints_taken for handout in held):
+        how += f", after {assignment.hint_cost}% off for each hint taken by then"
+    if credit.late:
+        how += (
+            f". {percent(credit.on_time)} was on time, and the rest counts at "
+            f"{assignment.late_credit}%"
+        )
+    return how

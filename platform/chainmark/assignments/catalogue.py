@@ -1,0 +1,63 @@
+"""The scenarios that a course can set, and the problems drawn from them."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from chainmark.assignments.hooks import gather
+from chainmark.assignments.models import Item
+from chainmark.courses.models import Course
+from chainmark.sheets.drawing import secret_seed
+from exercises import (
+    MISTAKES,
+    Problem,
+    Template,
+    generate,
+    load_template,
+    parse_template,
+    scenarios,
+)
+
+MAX_DRAWS = 30
+
+
+def templates_for(course: Course) -> dict[str, Template]:
+    """By id: the built-in scenarios in teaching order, then the course's own."""
+    templates = [*map(load_template, scenarios()), *gather("templates", course)]
+    return {template.id: template for template in templates}
+
+
+def template_of(item: Item) -> Template:
+    if item.source:
+        return parse_template(item.source, item.scenario)
+    return load_template(item.scenario)
+
+
+def source_to_keep(template: Template) -> str:
+    return "" if template.id in scenarios() else template.source
+
+
+def draw_problem(item: Item) -> Problem:
+    """A variant that nobody can predict, able to detect the assignment's mistake if it has one."""
+    template, mistake = template_of(item), item.assignment.mistake
+    for _ in range(MAX_DRAWS):
+        problem = generate(template, secret_seed())
+        if not mistake or mistake in problem.detects:
+            break
+    return problem
+
+
+def scenario_detecting(mistake: str, preferred: Iterable[Template] = ()) -> Template | None:
+    """A scenario whose variants can show the mistake: a preferred one, or the earliest taught."""
+    skill = MISTAKES[mistake].skill
+    built_in = sorted(map(load_template, scenarios()), key=lambda t: skill not in t.skills)
+    for template in (*preferred, *built_in):
+        if template.varies and mistake in _detected(template.id, source_to_keep(template)):
+            return template
+    return None
+
+
+@cache
+def _detected(scenario: str, source: str) -> frozenset[str]:
+    """What several variants in a row detect, so that a redraw soon finds one that does."""
+    template = template_of(Item(scenario=scenario, source=source))
+    return frozenset.intersection(*(frozenset(generate(template, s).detects) for s in range(3)))

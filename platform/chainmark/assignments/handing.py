@@ -1,0 +1,187 @@
+"""Gives each student variants of their own, once. A constraint stops any second draw."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from typing import NamedTuple, TypeAlias
+
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from chainmark.assignments.catalogue import draw_problem
+from chainmark.assignments.credit import FULL_MARKS
+from chainmark.assignments.models import Assignment, Handout, Item, Work
+from chainmark.assignments.timing import deadline_at
+from chainmark.courses.models import Enrolment
+from chainmark.sheets.drawing import new_variant, save_variants
+from chainmark.sheets.models import Snapshot, Variant
+from exercises import Problem
+
+PURPOSE = "assignments"
+REDRAWS = 5  # to avoid a repeat; a scenario with few variants may still give one
+TRIES = 3
+DELETE_AT_ONCE = 500
+
+Draw: TypeAlias = Callable[[Item], Problem]
+
+
+class _Gap(NamedTuple):
+    work: Work
+    item: Item
+    number: int
+    replaces: Handout | None = None
+
+
+def works_of(assignment: Assignment, students: Iterable[Enrolment]) -> list[Work]:
+    """Each student's Work, made if need be."""
+    seats = {student.pk: student for student in students}
+    rows = Work.objects.filter(assignment=assignment, student__in=list(seats))
+    works = list(rows)
+    if missing := seats.keys() - {work.student_id for work in works}:
+        new = [Work(assignment=assignment, student_id=student_id) for student_id in sorted(missing)]
+        Work.objects.bulk_create(new, ignore_conflicts=True)
+        works = list(rows.all())
+    for work in works:
+        work.assignment, work.student = assignment, seats[work.student_id]
+    return works
+
+
+def work_of(assignment: Assignment, student: Enrolment) -> Work:
+    return works_of(assignment, [student])[0]
+
+
+def current_handouts(works: Sequence[Work]) -> list[Handout]:
+    """In the order that they are set."""
+    handouts = Handout.objects.filter(work__in=works, replaced=False).select_related("variant")
+    return list(handouts.order_by("work", "item__position", "item_id", "number"))
+
+
+def hand_out(assignment: Assignment, student: Enrolment) -> list[Handout]:
+    return hand_out_many(assignment, [student])
+
+
+def hand_out_many(
+    assignment: Assignment, students: Iterable[Enrolment], draw: Draw = draw_problem
+) -> list[Handout]:
+    """Draw whatever these students lack, and return all that they have.
+
+    Roster entries that nobody has claimed yet are passed over.
+    """
+    works = works_of(assignment, (student for student in students if student.user_id))
+    for _ in range(TRIES):
+        items, handouts = list(assignment.items.all()), current_handouts(works)
+        gaps = _gaps(works, items, handouts, timezone.now())
+        if not gaps:
+            break
+        _fill(gaps, items, draw)
+    else:
+        return current_handouts(works)
+    if undrawn := [work.pk for work in works if not work.drawn]:
+        Work.objects.filter(pk__in=undrawn).update(drawn=True)
+    return handouts
+
+
+def next_in_streak(work: Work, item: Item, now: datetime) -> Handout:
+    """The variant to try now. A fresh one comes only once the last has had its first try."""
+    handouts = [h for h in hand_out(work.assignment, work.student) if h.item_id == item.pk]
+    last = handouts[-1]
+    if not last.variant.attempts or not deadline_at(work, now).accepts(now):
+        return last
+    items = list(work.assignment.items.all())
+    _fill([_Gap(work, item, last.number + 1)], items, draw_problem)
+    return work.handouts.filter(item=item, replaced=False).latest("number")
+
+
+def discard(handouts: QuerySet[Handout]) -> None:
+    """Delete these variants with their sheets, and the snapshots that nothing else uses."""
+    while batch := dict(handouts.values_list("variant", "variant__snapshot")[:DELETE_AT_ONCE]):
+        Variant.objects.filter(pk__in=batch.keys()).only("pk").delete()
+        Snapshot.objects.filter(pk__in=batch.values(), variants=None).only("pk").delete()
+
+
+def _gaps(
+    works: Sequence[Work], items: Sequence[Item], handouts: Sequence[Handout], now: datetime
+) -> list[_Gap]:
+    held = {(h.work_id, h.item_id, h.number) for h in handouts}
+    live = {item.pk: item for item in items if not item.voided}
+    gaps = [
+        _Gap(work, item, number)
+        for work in works
+        for item in live.values()
+        for number in range(1, item.parts + 1)
+        if (work.pk, item.pk, number) not in held
+    ]
+    by_id = {work.pk: work for work in works}
+    for handout in handouts:
+        work, item = by_id[handout.work_id], live.get(handout.item_id)
+        if item and _is_spoiled(handout, work, item) and deadline_at(work, now).accepts(now):
+            gaps.append(_Gap(work, item, handout.number, handout))
+    return gaps
+
+
+def _is_spoiled(handout: Handout, work: Work, item: Item) -> bool:
+    """Its solution has been seen, while it still has something to earn."""
+    variant = handout.variant
+    if work.assignment.is_quiz or not variant.solution_seen_at:
+        return False
+    return not variant.attempts if item.streak else (variant.best_score or 0) < FULL_MARKS
+
+
+def _fill(gaps: Sequence[_Gap], items: Sequence[Item], draw: Draw) -> None:
+    """Does nothing if another request got there first, or the assignment was edited meanwhile."""
+    assignment = gaps[0].work.assignment
+    variants = _draw_variants(gaps, draw)
+    try:
+        with transaction.atomic():
+            saved = Assignment.objects.select_for_update(no_key=True).get(pk=assignment.pk)
+            if (saved.kind, _layout(saved.items.all())) != (assignment.kind, _layout(items)):
+                return
+            if replaced := [gap.replaces.pk for gap in gaps if gap.replaces]:
+                Handout.objects.filter(pk__in=replaced).update(replaced=True)
+            save_variants(variants)
+            Handout.objects.bulk_create(
+                Handout(variant=variant, work=gap.work, item=gap.item, number=gap.number)
+                for gap, variant in zip(gaps, variants, strict=True)
+            )
+    except IntegrityError:
+        return
+
+
+def _layout(items: Iterable[Item]) -> list[tuple[object, ...]]:
+    return [(item.pk, item.count, item.streak, item.source) for item in items]
+
+
+def _draw_variants(gaps: Sequence[_Gap], draw: Draw) -> list[Variant]:
+    seen = _problems_seen(gaps)
+    # A `draw` that serves a pool has each of its problems stored once.
+    first_use: dict[int, Variant] = {}
+    variants = []
+    for work, item, *_ in gaps:
+        had = seen[work.pk, item.pk]
+        for _ in range(REDRAWS):
+            problem = draw(item)
+            if _likeness(problem) not in had:
+                break
+        had.add(_likeness(problem))
+        fields: dict[str, object] = {"first_try_only": not work.assignment.is_quiz}
+        if twin := first_use.get(id(problem)):
+            fields["snapshot"] = twin.snapshot
+        assert work.student.user_id
+        variants.append(new_variant(work.student.user_id, problem, PURPOSE, **fields))
+        first_use.setdefault(id(problem), variants[-1])
+    return variants
+
+
+def _problems_seen(gaps: Sequence[_Gap]) -> defaultdict[tuple[int, int], set[object]]:
+    seen: defaultdict[tuple[int, int], set[object]] = defaultdict(set)
+    earlier = Handout.objects.filter(
+        work__in={gap.work for gap in gaps}, item__in={gap.item for gap in gaps}
+    )
+    for work, item, stored in earlier.values_list("work", "item", "variant__snapshot__problem"):
+        seen[work, item].add(_likeness(Problem.from_dict(stored)))
+    return seen
+
+
+def _likeness(problem: Problem) -> object:
+    return problem.story, problem.shown_givens, tuple(blank.prompt for blank in problem.blanks)

@@ -1,0 +1,218 @@
+"""Creating, changing and publishing assignments. No change may take a student's work away."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from chainmark.assignments import catalogue
+from chainmark.assignments.handing import discard, works_of
+from chainmark.assignments.models import Assignment, Handout, Item
+from chainmark.assignments.wording import figure
+from chainmark.courses.log import record
+from chainmark.courses.models import Change, Course, Enrolment
+from exercises import MISTAKES, Template
+
+FOLLOW_UP_STREAK = 3
+FOLLOW_UP_DUE = timedelta(days=7)
+FOLLOW_UP_CLOSES = timedelta(days=28)
+
+
+class EditError(Exception):
+    """The change is not allowed. The message says why, for the instructor."""
+
+
+@dataclass(frozen=True)
+class Pick:
+    """An item as it is asked for. `points` are for the whole item."""
+
+    scenario: str
+    count: int = 1
+    points: float = 1
+    streak: bool = False
+
+
+@transaction.atomic
+def create_assignment(
+    course: Course,
+    title: str,
+    items: Sequence[Pick],
+    opens_at: datetime,
+    due_at: datetime,
+    closes_at: datetime | None = None,
+    **fields: object,
+) -> Assignment:
+    """A draft."""
+    times = {"opens_at": opens_at, "due_at": due_at, "closes_at": closes_at or due_at}
+    assignment = Assignment.objects.create(course=course, title=title, **times, **fields)
+    set_items(assignment, items)
+    return assignment
+
+
+@transaction.atomic
+def publish(assignment: Assignment, by: Enrolment | None = None) -> None:
+    if assignment.published_at:
+        return
+    if not assignment.items.exists():
+        raise EditError(f"{assignment} has no problems yet.")
+    assignment.published_at = timezone.now()
+    assignment.save(update_fields=["published_at", "changed_at"])
+    _log(by, assignment, f"Published {assignment}")
+
+
+@transaction.atomic
+def unpublish(assignment: Assignment, by: Enrolment) -> None:
+    _refuse_if_begun(assignment, "unpublished")
+    assignment.published_at = None
+    assignment.save(update_fields=["published_at", "changed_at"])
+    take_back(assignment)
+    _log(by, assignment, f"Unpublished {assignment}")
+
+
+@transaction.atomic
+def delete(assignment: Assignment, by: Enrolment) -> None:
+    _refuse_if_begun(assignment, "deleted")
+    if assignment.works.filter(override__isnull=False).exists():
+        raise EditError(f"{assignment} holds grades entered by hand, so it cannot be deleted.")
+    _log(by, assignment, f"Deleted {assignment}")
+    take_back(assignment)
+    assignment.delete()
+
+
+def take_back(assignment: Assignment) -> None:
+    """Discard what was drawn ahead or tried in the student view. Check first that none is begun."""
+    discard(Handout.objects.filter(work__assignment=assignment))
+    assignment.works.update(drawn=False, started_at=None, handed_in_at=None, withheld=False)
+
+
+def is_begun(assignment: Assignment) -> bool:
+    real = assignment.works.filter(student__is_preview=False)
+    opened = _opened(Handout.objects.filter(work__assignment=assignment))
+    return real.filter(started_at__isnull=False).exists() or opened.exists()
+
+
+@transaction.atomic
+def set_items(assignment: Assignment, picks: Sequence[Pick]) -> list[str]:
+    """Make these the assignment's items, one a scenario, and say what changed."""
+    Assignment.objects.select_for_update(no_key=True).get(pk=assignment.pk)
+    items = {item.scenario: item for item in assignment.items.all()}
+    if assignment.is_quiz and any(pick.streak for pick in picks):
+        raise EditError("A streak needs instant feedback, so a quiz cannot have one.")
+    asked = {pick.scenario: pick.count for pick in picks}
+    resized = asked != {scenario: item.count for scenario, item in items.items()}
+    if assignment.is_quiz and resized and is_begun(assignment):
+        raise EditError(
+            "Students have started this quiz, so its problems are fixed. "
+            "You can change points, or void an item in the gradebook."
+        )
+    templates = catalogue.templates_for(assignment.course)
+    changes = [_remove(item) for item in items.values() if item.scenario not in asked]
+    for position, pick in enumerate(picks):
+        template = templates.get(pick.scenario)
+        if not (item := items.get(pick.scenario)):
+            if not template:
+                raise EditError(f"There is no scenario called “{pick.scenario}”.")
+            item = Item(assignment=assignment, scenario=pick.scenario)
+        item.position = position
+        changes += _revise(item, pick, template)
+    assignment.works.update(drawn=False)
+    assignment.save(update_fields=["changed_at"])
+    return changes
+
+
+@transaction.atomic
+def set_follow_up(
+    staff: Enrolment, mistake: str, students: Iterable[Enrolment], scenario: str = ""
+) -> Assignment:
+    """Ungraded practice on one mistake, for these students only. It opens at once.
+
+    `scenario` is used if it can detect the mistake. While a follow-up on the same mistake is not
+    yet due, more students join that one, so a second click sets nothing twice.
+    """
+    course, now = (
+        Course.objects.select_for_update(no_key=True).get(pk=staff.course_id),
+        timezone.now(),
+    )
+    chosen = [student for student in students if student.course_id == course.pk]
+    running = course.assignments.published().filter(mistake=mistake, due_at__gt=now)
+    if not (assignment := running.first()):
+        preferred = catalogue.templates_for(course).get(scenario)
+        template = catalogue.scenario_detecting(mistake, [preferred] if preferred else [])
+        if not template:
+            raise EditError(f"No scenario can detect “{MISTAKES[mistake].title}”.")
+        hour = now.replace(minute=0, second=0, microsecond=0)
+        assignment = create_assignment(
+            course,
+            f"Practice: {MISTAKES[mistake].title}",
+            [Pick(template.id, FOLLOW_UP_STREAK, FOLLOW_UP_STREAK, streak=True)],
+            *(hour, hour + FOLLOW_UP_DUE, hour + FOLLOW_UP_CLOSES),
+            instructions=MISTAKES[mistake].explanation,
+            mistake=mistake,
+            for_everyone=False,
+            counts=False,
+            late_credit=100,
+        )
+        publish(assignment)
+    works_of(assignment, chosen)
+    _log(staff, assignment, f"Set {assignment} for {len(chosen)} of the students")
+    return assignment
+
+
+def _remove(item: Item) -> str:
+    if _opened(item.handouts.all()).exists():
+        raise EditError(
+            f"Students have opened “{item}”, so it cannot be removed. Void it in the gradebook."
+        )
+    discard(item.handouts.all())
+    item.delete()
+    return f"removed “{item}”"
+
+
+def _revise(item: Item, pick: Pick, template: Template | None) -> list[str]:
+    before = _describe(item) if item.pk else ""
+    handouts = item.handouts.all() if item.pk else Handout.objects.none()
+    if pick.streak != item.streak:
+        unwanted = handouts
+    else:
+        unwanted = handouts.none() if item.streak else handouts.filter(number__gt=pick.count)
+    if _opened(unwanted).exists():
+        raise EditError(
+            f"Students have opened “{item}”, so it cannot lose problems or change to or from a "
+            "streak. You can change its points, or void it in the gradebook."
+        )
+    discard(unwanted)
+    if template and not _opened(handouts).exists():
+        # Until someone opens it, an item follows its template each time that it is saved.
+        if (source := catalogue.source_to_keep(template)) != item.source:
+            discard(handouts)
+        item.title, item.source = template.title, source
+    item.count, item.points, item.streak = pick.count, pick.points, pick.streak
+    item.save()
+    if not before:
+        return [f"added “{item}” ({_describe(item)})"]
+    return [f"“{item}”: {before} → {_describe(item)}"] if before != _describe(item) else []
+
+
+def _describe(item: Item) -> str:
+    return f"{item.count}{' in a row' if item.streak else ''} for {figure(item.points)} points"
+
+
+def _opened(handouts: QuerySet[Handout]) -> QuerySet[Handout]:
+    touched = Q(variant__opened_at__isnull=False) | Q(variant__submissions__isnull=False)
+    return handouts.filter(touched, work__student__is_preview=False)
+
+
+def _refuse_if_begun(assignment: Assignment, done: str) -> None:
+    if is_begun(assignment):
+        raise EditError(
+            f"Students have begun {assignment}, so it cannot be {done}. "
+            "You can close it, or leave it out of the course total."
+        )
+
+
+def _log(by: Enrolment | None, assignment: Assignment, summary: str) -> None:
+    if by:
+        record(by, Change.Kind.ASSIGNMENT, summary, assignment_id=assignment.pk)
