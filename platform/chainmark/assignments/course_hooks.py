@@ -1,0 +1,58 @@
+from datetime import UTC
+
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+
+from chainmark.assignments.agenda import agenda
+from chainmark.assignments.handing import discard
+from chainmark.assignments.models import Extension, Handout, Item
+from chainmark.courses.hooks import Panel, SetupStep, Shift, Tab
+from chainmark.courses.models import Course, Enrolment
+
+TABS = [Tab("assignments", "Assignments", "assignments:list", order=20)]
+
+
+def home_panels(request: HttpRequest, member: Enrolment) -> list[Panel]:
+    now = timezone.now()
+    if member.is_student:
+        return [Panel("assignments/_due.html", {"agenda": agenda(member, now)}, order=10)]
+    current = member.course.assignments.published().filter(closes_at__gte=now)[:5]
+    return [Panel("assignments/_current.html", {"assignments": current, "now": now}, order=10)]
+
+
+def person_panels(request: HttpRequest, staff: Enrolment, student: Enrolment) -> list[Panel]:
+    if not student.is_student:
+        return []
+    theirs = Extension.objects.filter(Q(student=student) | Q(section__in=student.sections.all()))
+    extensions = theirs.select_related("assignment", "section").order_by("assignment__due_at")
+    return [Panel("assignments/_extra_time.html", {"student": student, "extensions": extensions})]
+
+
+def setup_steps(course: Course) -> list[SetupStep]:
+    has_drafts = course.assignments.exists()
+    url = reverse("assignments:list" if has_drafts else "assignments:plan", args=[course.pk])
+    return [SetupStep("Publish the assignments", url, course.assignments.published().exists(), 30)]
+
+
+def copy_course(source: Course, target: Course, shift: Shift) -> None:
+    """The class's assignments become drafts. Follow-ups and voidings were for that term only."""
+    for assignment in source.assignments.filter(for_everyone=True).prefetch_related("items"):
+        items = list(assignment.items.all())
+        opens, due, closes = (
+            shift(moment).astimezone(UTC)
+            for moment in (assignment.opens_at, assignment.due_at, assignment.closes_at)
+        )
+        if due <= opens:  # a window of under an hour has landed on a change of the clocks
+            due = opens + (assignment.due_at - assignment.opens_at)
+        assignment.pk, assignment.course, assignment.published_at = None, target, None
+        assignment.opens_at, assignment.due_at, assignment.closes_at = opens, due, max(due, closes)
+        assignment.save()
+        for item in items:
+            item.pk, item.assignment, item.voided, item.void_reason = None, assignment, False, ""
+        Item.objects.bulk_create(items)
+
+
+def forget_students(seats: QuerySet[Enrolment]) -> None:
+    discard(Handout.objects.filter(work__student__in=seats))

@@ -1,0 +1,43 @@
+from datetime import datetime, time
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from chainmark.assignments.deadlines import readings
+
+YEARS = range(2000, 2101)
+
+
+class LocalTimeField(forms.Field):
+    """A time on the course's clocks. The form sets `zone`."""
+
+    zone = ZoneInfo("UTC")
+    widget = forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"})
+
+    def prepare_value(self, value: object) -> object:
+        if isinstance(value, datetime):
+            return value.astimezone(self.zone).replace(tzinfo=None)
+        return value
+
+    def to_python(self, value: Any) -> datetime | None:
+        if value in self.empty_values:
+            return None
+        try:
+            wall_clock = datetime.fromisoformat(value.strip())
+        except ValueError:
+            raise ValidationError("Enter a date and a time, such as 2027-03-12 17:00.") from None
+        if wall_clock.tzinfo or wall_clock.year not in YEARS:
+            raise ValidationError(f"Enter a time in {self.zone}, in this century.")
+        if wall_clock.time() == time(23, 59):
+            # "Due at 23:59" means the whole of that day to everyone who reads it.
+            wall_clock = wall_clock.replace(second=59)
+        moments = readings(wall_clock, self.zone)
+        if len(moments) != 1:
+            trouble = "back, so it happens twice" if moments else "forward, so it never happens"
+            raise ValidationError(
+                f"Choose a time other than {wall_clock:%H:%M}: on that day the clocks in "
+                f"{self.zone} go {trouble}."
+            )
+        return moments[0]

@@ -1,0 +1,132 @@
+"""What the problem page may do with an assignment's variant. Every leak guard is here."""
+
+from datetime import datetime
+
+from django.http import Http404
+from django.urls import reverse
+
+from chainmark.assignments.aids import closure_for
+from chainmark.assignments.breakdown import streak_of
+from chainmark.assignments.deadlines import Deadline
+from chainmark.assignments.models import Assignment, Handout, Work
+from chainmark.assignments.timing import deadline_at, deadline_of
+from chainmark.assignments.wording import when
+from chainmark.sheets.models import Variant
+from chainmark.sheets.rules import Closure, Frame, Link, Rules
+
+
+def rules_for(variant: Variant, now: datetime) -> Rules:
+    handout = _handout(variant)
+    work, assignment = handout.work, handout.work.assignment
+    if work.student.dropped_at or not work.student.is_student or not assignment.published_at:
+        return Rules(hidden=Closure("This problem is no longer set for you."))
+    deadline = deadline_at(work, now)
+    if hidden := _hidden(handout, deadline, now):
+        return Rules(hidden=hidden)
+    closed = _closed(handout, deadline, now)
+    onward = _onward(handout, still_open=not closed)
+    if assignment.is_quiz:
+        return Rules(
+            closed=closed,
+            marks_visible=not work.withheld,
+            solution=not work.withheld,
+            onward=onward,
+            submit_label="Save answers",
+        )
+    # Ungraded practice on a mistake would teach little if its solutions waited for weeks.
+    practising = bool(assignment.mistake and not assignment.counts and variant.attempts)
+    cost = assignment.hint_cost
+    return Rules(
+        closed=closed,
+        attempt_limit=assignment.max_attempts,
+        hints=assignment.hints_allowed and not closed,
+        hint_note=f"Each hint takes {cost}% off later attempts at this problem." if cost else "",
+        marks_visible=True,
+        solution=deadline.has_closed(now) or practising,
+        onward=onward,
+    )
+
+
+def frame_for(variant: Variant, now: datetime) -> Frame:
+    handout = _handout(variant)
+    work, assignment = handout.work, handout.work.assignment
+    course, deadline = assignment.course, deadline_of(work)
+    places = work.handouts.filter(replaced=False).select_related("item")
+    set_now = list(places.order_by("item__position", "item_id", "number"))
+    item = next((h.item for h in set_now if h.item_id == handout.item_id), None) or handout.item
+    is_open = not _closed(handout, deadline, now)
+    return Frame(
+        trail=(
+            Link(course.title, course.get_absolute_url()),
+            Link(assignment.title, assignment.get_absolute_url()),
+        ),
+        banner="assignments/_banner.html",
+        context={
+            "assignment": assignment,
+            "course": course,
+            "item": item,
+            "handout": handout,
+            "places": [h for h in set_now if not h.item.streak and not h.item.voided],
+            "streak": streak_of(work, item) if item.streak else None,
+            "worth": item.possible / item.parts,
+            "deadline": deadline,
+            "is_open": is_open,
+            "is_late": deadline.is_late(now),
+            "withheld": work.withheld,
+        },
+        ends_at=deadline.ends if assignment.is_quiz and is_open else None,
+    )
+
+
+def _handout(variant: Variant) -> Handout:
+    """With all that the rules read, in one query that the variant then remembers."""
+    if not Variant.handout.is_cached(variant):
+        found = Handout.objects.select_related("work__assignment__course", "work__student")
+        try:
+            variant.handout = found.get(pk=variant.pk)
+        except Handout.DoesNotExist:
+            raise Http404 from None
+    return variant.handout
+
+
+def _hidden(handout: Handout, deadline: Deadline, now: datetime) -> Closure | None:
+    work, assignment = handout.work, handout.work.assignment
+    if now < deadline.opens:
+        opens = when(deadline.opens, assignment.course)
+        return Closure(f"{assignment} opens on {opens}.", _overview(assignment))
+    if assignment.is_quiz and not handout.replaced:
+        if not work.started_at:
+            return Closure("You have not started this quiz.", _overview(assignment))
+        if _is_running(work, deadline, now):
+            return None
+    return closure_for(handout.variant.student_id, now)
+
+
+def _closed(handout: Handout, deadline: Deadline, now: datetime) -> str:
+    work, course = handout.work, handout.work.assignment.course
+    if handout.replaced:
+        return "Fresh numbers have taken this problem's place. What it earned still counts."
+    if not work.assignment.is_quiz:
+        return "" if deadline.accepts(now) else f"This closed on {when(deadline.closes, course)}."
+    if _is_running(work, deadline, now):
+        return ""
+    if work.handed_in_at and work.handed_in_at < deadline.ends:
+        return "You have handed in this quiz."
+    return "Time is up. Your saved answers were handed in."
+
+
+def _is_running(work: Work, deadline: Deadline, now: datetime) -> bool:
+    return work.is_sitting and work.withheld and deadline.accepts(now)
+
+
+def _onward(handout: Handout, still_open: bool) -> tuple[Link, ...]:
+    assignment = handout.work.assignment
+    if not still_open:
+        return (_overview(assignment),)
+    url = reverse("assignments:next", args=[assignment.course_id, assignment.pk])
+    return Link("Next problem", f"{url}?after={handout.pk}"), _overview(assignment)
+
+
+def _overview(assignment: Assignment) -> Link:
+    title = "Quiz overview" if assignment.is_quiz else "All problems"
+    return Link(title, assignment.get_absolute_url())

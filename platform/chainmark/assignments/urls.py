@@ -1,0 +1,33 @@
+from django.urls import include, path
+
+from chainmark.assignments.views import editing, extensions, shared, staff, student
+
+app_name = "assignments"
+
+_one = [
+    path("", shared.detail, name="detail"),
+    path("next/", student.next_problem, name="next"),
+    path("start/", student.start, name="start"),
+    path("hand-in/", student.hand_in, name="hand_in"),
+    path("edit/", editing.edit, name="edit"),
+    *(
+        path(f"{action}/", editing.change_state, {"action": action}, name=action)
+        for action in ("publish", "unpublish", "delete")
+    ),
+    path("items/<int:item_id>/", staff.preview_item, name="preview_item"),
+    path("extend/student/<int:enrolment_id>/", extensions.extend_student, name="extend_student"),
+    path("extend/section/<int:section_id>/", extensions.extend_section, name="extend_section"),
+]
+
+_all = [
+    path("", shared.assignment_list, name="list"),
+    path("new/", editing.edit, name="new"),
+    path("plan/", editing.lay_plan, name="plan"),
+    path("publish/", editing.publish_drafts, name="publish_drafts"),
+    path("scenarios/<str:scenario>/", staff.preview_scenario, name="preview"),
+    path("extensions/<int:extension_id>/withdraw/", extensions.withdraw, name="withdraw"),
+    path("extra-time/<int:enrolment_id>/", extensions.allowance, name="allowance"),
+    path("<int:assignment_id>/", include(_one)),
+]
+
+urlpatterns = [path("courses/<int:course_id>/assignments/", include(_all))]

@@ -1,0 +1,132 @@
+"""What only an instructor does."""
+
+from copy import copy
+from datetime import datetime, time, timedelta
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from chainmark.assignments import plan, publishing
+from chainmark.assignments.deadlines import latest_reading
+from chainmark.assignments.forms import AssignmentForm, Picker, PlanForm
+from chainmark.assignments.models import Assignment
+from chainmark.assignments.publishing import EditError
+from chainmark.assignments.views.lookups import TAB, get_assignment
+from chainmark.courses.access import get_instructor
+from chainmark.courses.layout import course_page, posted
+from chainmark.courses.log import record
+from chainmark.courses.models import Change, Course, Enrolment
+
+TIMES = {"opens_at", "due_at", "closes_at", "time_limit"}
+
+
+def edit(request: HttpRequest, course_id: int, assignment_id: int | None = None) -> HttpResponse:
+    instructor = get_instructor(request, course_id)
+    if assignment_id is None:
+        assignment = _blank(instructor.course)
+    else:
+        assignment = get_assignment(instructor, assignment_id)
+    context: dict[str, object] = {
+        # A form changes its instance even when it is refused.
+        "saved": copy(assignment) if assignment.pk else None,
+        "is_begun": assignment_id is not None and publishing.is_begun(assignment),
+    }
+    form, picker = AssignmentForm(posted(request), assignment), Picker(posted(request), assignment)
+    if form.is_valid() and picker.is_valid():
+        try:
+            _save(instructor, form, picker)
+        except EditError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, f"Saved {assignment}.")
+            return redirect(assignment)
+    context |= {"form": form, "picker": picker}
+    return course_page(request, instructor, "assignments/edit.html", context, TAB)
+
+
+@require_POST
+def change_state(
+    request: HttpRequest, course_id: int, assignment_id: int, action: str
+) -> HttpResponse:
+    instructor = get_instructor(request, course_id)
+    assignment = get_assignment(instructor, assignment_id)
+    act, done = {
+        "publish": (publishing.publish, "Published"),
+        "unpublish": (publishing.unpublish, "Unpublished"),
+        "delete": (publishing.delete, "Deleted"),
+    }[action]
+    try:
+        act(assignment, instructor)
+    except EditError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, f"{done} {assignment}.")
+    return redirect(assignment) if assignment.pk else redirect("assignments:list", course_id)
+
+
+@require_POST
+def publish_drafts(request: HttpRequest, course_id: int) -> HttpResponse:
+    instructor = get_instructor(request, course_id)
+    drafts = instructor.course.assignments.filter(published_at=None).exclude(items=None)
+    for draft in drafts:
+        publishing.publish(draft, instructor)
+    messages.success(request, f"Published {len(drafts)} assignment{pluralize(drafts)}.")
+    return redirect("assignments:list", course_id)
+
+
+def lay_plan(request: HttpRequest, course_id: int) -> HttpResponse:
+    """Shows the weeks that the terms would give, until a button asks to add them."""
+    instructor = get_instructor(request, course_id)
+    course = instructor.course
+    defaults = {
+        "starts_on": course.starts_on.isoformat(),
+        "weeks": plan.DEFAULT_WEEKS,
+        "late_days": plan.LATE_DAYS,
+        "late_credit": plan.LATE_CREDIT,
+    }
+    form = PlanForm(request.POST if request.method == "POST" else defaults)
+    context: dict[str, object] = {"form": form, "now": timezone.now()}
+    if form.is_valid():
+        terms, action = form.cleaned_data, request.POST.get("action")
+        if action in ("publish", "draft"):
+            added = plan.lay_plan(course, publish=action == "publish", by=instructor, **terms)
+            if added:
+                done = "Published" if action == "publish" else "Drafted"
+                messages.success(request, f"{done} {len(added)} week{pluralize(added)}.")
+            else:
+                messages.info(request, "The course has these weeks already.")
+            return redirect("assignments:list", course_id)
+        context["weeks"] = plan.weeks_of(
+            course, terms["starts_on"], terms["weeks"], terms["late_days"]
+        )
+        context["has_assignments"] = course.assignments.exists()
+    return course_page(request, instructor, "assignments/plan.html", context, TAB)
+
+
+def _blank(course: Course) -> Assignment:
+    first_day = max(timezone.localdate(timezone=course.zone), course.starts_on)
+    opens = latest_reading(datetime.combine(first_day, time.min), course.zone)
+    last_day = first_day + timedelta(days=7)
+    due = latest_reading(datetime.combine(last_day, plan.END_OF_DAY), course.zone)
+    return Assignment(course=course, opens_at=opens, due_at=due, closes_at=due)
+
+
+def _save(instructor: Enrolment, form: AssignmentForm, picker: Picker) -> None:
+    assignment, edits = form.instance, form.edits()
+    picks = picker.picks(assignment.is_quiz)
+    if not picks:
+        raise EditError("Tick at least one scenario under “Problems”.")
+    with transaction.atomic():
+        if assignment.pk and "kind" in edits:
+            publishing.take_back(assignment)
+        form.save()
+        changes = [*edits.values(), *publishing.set_items(assignment, picks)]
+        if assignment.published_at and changes:
+            kind = Change.Kind.DEADLINE if TIMES & edits.keys() else Change.Kind.ASSIGNMENT
+            summary = f"Changed {assignment}. {'; '.join(changes)}"
+            record(instructor, kind, summary, assignment_id=assignment.pk)

@@ -1,0 +1,72 @@
+"""More time. An assistant grants it in their own sections."""
+
+from django.contrib import messages
+from django.forms.models import model_to_dict
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from chainmark.assignments import extending
+from chainmark.assignments.forms import AllowanceForm, ExtensionForm
+from chainmark.assignments.views.lookups import TAB, get_assignment
+from chainmark.courses.access import get_staff, get_visible_section, get_visible_student
+from chainmark.courses.layout import course_page, posted
+from chainmark.courses.models import Enrolment, Section
+
+
+def extend_student(
+    request: HttpRequest, course_id: int, assignment_id: int, enrolment_id: int
+) -> HttpResponse:
+    staff = get_staff(request, course_id)
+    return _extend(request, staff, assignment_id, get_visible_student(staff, enrolment_id))
+
+
+def extend_section(
+    request: HttpRequest, course_id: int, assignment_id: int, section_id: int
+) -> HttpResponse:
+    staff = get_staff(request, course_id)
+    return _extend(request, staff, assignment_id, get_visible_section(staff, section_id))
+
+
+@require_POST
+def withdraw(request: HttpRequest, course_id: int, extension_id: int) -> HttpResponse:
+    staff = get_staff(request, course_id)
+    extension = get_object_or_404(extending.visible_extensions(staff), pk=extension_id)
+    extending.withdraw(staff, extension)
+    messages.success(request, f"Withdrew the extension for {extension}.")
+    return redirect(extension.assignment)
+
+
+def allowance(request: HttpRequest, course_id: int, enrolment_id: int) -> HttpResponse:
+    staff = get_staff(request, course_id)
+    student = get_visible_student(staff, enrolment_id)
+    initial = {"extra_time": student.extra_time, "extra_days": student.extra_days}
+    form = AllowanceForm(posted(request), initial=initial)
+    if form.is_valid():
+        if form.has_changed():
+            extending.set_allowance(staff, student, **form.cleaned_data)
+        messages.success(request, f"Saved the extra time for {student}.")
+        return redirect(student)
+    context = {"form": form, "student": student}
+    return course_page(request, staff, "assignments/allowance.html", context, "people")
+
+
+def _extend(
+    request: HttpRequest, staff: Enrolment, assignment_id: int, holder: Enrolment | Section
+) -> HttpResponse:
+    assignment = get_assignment(staff, assignment_id)
+    earlier = holder.extensions.filter(assignment=assignment).first()
+    initial = model_to_dict(earlier) if earlier else {}
+    initial["due_at"] = initial.get("due_at") or assignment.due_at
+    finished = assignment.works.filter(handed_in_at__isnull=False)
+    # More time is of no use to a student who has finished, unless they may sit it again.
+    initial["sit_again"] = (
+        isinstance(holder, Enrolment) and finished.filter(student=holder).exists()
+    )
+    form = ExtensionForm(posted(request), assignment, initial)
+    if form.is_valid():
+        extension = extending.extend(staff, assignment, holder, **form.cleaned_data)
+        messages.success(request, f"{extension}: {extending.describe(extension, staff.course)}.")
+        return redirect(assignment)
+    context = {"form": form, "assignment": assignment, "holder": holder, "earlier": earlier}
+    return course_page(request, staff, "assignments/extend.html", context, TAB)

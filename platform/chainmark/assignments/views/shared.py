@@ -1,0 +1,21 @@
+"""The two addresses that students and staff share, so that one link serves both."""
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from chainmark.assignments.views import staff, student
+from chainmark.assignments.views.lookups import get_assignment
+from chainmark.courses.access import get_member
+
+
+@require_safe
+def assignment_list(request: HttpRequest, course_id: int) -> HttpResponse:
+    member = get_member(request, course_id)
+    return (staff if member.is_staff else student).assignment_list(request, member)
+
+
+@require_safe
+def detail(request: HttpRequest, course_id: int, assignment_id: int) -> HttpResponse:
+    member = get_member(request, course_id)
+    assignment = get_assignment(member, assignment_id)
+    return (staff if member.is_staff else student).detail(request, member, assignment)

@@ -1,0 +1,129 @@
+"""What instructors and assistants both see."""
+
+from collections import Counter
+from statistics import fmean
+
+from django.db.models import Q, Sum
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from chainmark.assignments.catalogue import template_of, templates_for
+from chainmark.assignments.extending import visible_extensions
+from chainmark.assignments.grades import State, grades_for
+from chainmark.assignments.hooks import gather
+from chainmark.assignments.models import Assignment
+from chainmark.assignments.publishing import is_begun
+from chainmark.assignments.views.lookups import TAB, get_assignment
+from chainmark.courses.access import get_staff, visible_sections, visible_students
+from chainmark.courses.filters import StudentFilter, page_of
+from chainmark.courses.layout import course_page
+from chainmark.courses.models import Enrolment
+from chainmark.sheets.display import specimen
+from exercises import MISTAKES, Template, generate
+
+
+def assignment_list(request: HttpRequest, staff: Enrolment) -> HttpResponse:
+    points = Sum("items__points", filter=Q(items__voided=False), default=0)
+    assignments = list(staff.course.assignments.annotate(points=points).order_by("due_at", "pk"))
+    context = {
+        "assignments": assignments,
+        "drafts": sum(not assignment.published_at for assignment in assignments),
+        "now": timezone.now(),
+    }
+    return course_page(request, staff, "assignments/list.html", context, TAB)
+
+
+def detail(request: HttpRequest, staff: Enrolment, assignment: Assignment) -> HttpResponse:
+    items = list(assignment.items.all())
+    context = {
+        "assignment": assignment,
+        "deadline": assignment.schedule,
+        "items": items,
+        "points": sum(item.possible for item in items),
+        "has_streak": any(item.streak for item in items),
+        "now": timezone.now(),
+        "is_begun": is_begun(assignment),
+        "actions": gather("staff_actions", staff, assignment),
+        "panels": _panels(request, staff, assignment),
+        "extensions": visible_extensions(staff).filter(assignment=assignment),
+        "sections": visible_sections(staff),
+    }
+    if assignment.published_at:
+        context |= _progress(request, staff, assignment)
+    return course_page(request, staff, "assignments/detail.html", context, TAB)
+
+
+@require_safe
+def preview_scenario(request: HttpRequest, course_id: int, scenario: str) -> HttpResponse:
+    staff = get_staff(request, course_id)
+    if not (template := templates_for(staff.course).get(scenario)):
+        raise Http404
+    return _preview(request, staff, template, None)
+
+
+@require_safe
+def preview_item(
+    request: HttpRequest, course_id: int, assignment_id: int, item_id: int
+) -> HttpResponse:
+    staff = get_staff(request, course_id)
+    assignment = get_assignment(staff, assignment_id)
+    item = get_object_or_404(assignment.items, pk=item_id)
+    return _preview(request, staff, template_of(item), assignment)
+
+
+def _preview(
+    request: HttpRequest, staff: Enrolment, template: Template, assignment: Assignment | None
+) -> HttpResponse:
+    """Small seeds, which no student is ever dealt."""
+    asked = request.GET.get("variant", "")
+    number = max(int(asked), 1) if asked.isdecimal() and len(asked) < 6 else 1
+    problem = generate(template, number)
+    context = {
+        "assignment": assignment,
+        "template": template,
+        "number": number,
+        "sheet": specimen(problem, solution=True),
+        "detects": [MISTAKES[mistake] for mistake in problem.detects],
+    }
+    return course_page(request, staff, "assignments/preview.html", context, TAB)
+
+
+def _panels(request: HttpRequest, staff: Enrolment, assignment: Assignment) -> list[str]:
+    shared = {"member": staff, "course": staff.course, "assignment": assignment}
+    with timezone.override(staff.course.zone):
+        panels = sorted(gather("staff_panels", request, staff, assignment), key=lambda p: p.order)
+        return [render_to_string(p.template, {**shared, **p.context}, request) for p in panels]
+
+
+def _progress(request: HttpRequest, staff: Enrolment, assignment: Assignment) -> dict[str, object]:
+    search = StudentFilter(request, staff)
+    everyone, found = visible_students(staff), search.students()
+    if not assignment.for_everyone:
+        everyone = everyone.filter(works__assignment=assignment)
+        found = found.filter(works__assignment=assignment)
+    page = page_of(request, found)
+    slim = everyone.only("extra_time", "extra_days").order_by()
+    grades = grades_for([assignment], {*page, *slim})
+    place = staff.course_id, assignment.pk
+    states = Counter(grade.state for grade in grades.values())
+    shares = [grade.share for grade in grades.values() if grade.share is not None]
+    return {
+        "search": search,
+        "page": page,
+        "rows": [
+            (
+                student,
+                grades[student.pk, assignment.pk],
+                reverse("assignments:extend_student", args=[*place, student.pk]),
+            )
+            for student in page
+        ],
+        "class_size": len(grades),
+        "started": states[State.IN_PROGRESS] + states[State.GRADED] + states[State.WITHHELD],
+        "missing": states[State.MISSING],
+        "average": fmean(shares) if shares else None,
+    }

@@ -1,0 +1,109 @@
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from chainmark.assignments import quizzes
+from chainmark.assignments.agenda import Entry, agenda
+from chainmark.assignments.aids import closure_for
+from chainmark.assignments.breakdown import Line, breakdown
+from chainmark.assignments.handing import hand_out, next_in_streak, work_of
+from chainmark.assignments.models import Assignment
+from chainmark.assignments.timing import deadline_of
+from chainmark.assignments.views.lookups import TAB, get_assignment
+from chainmark.courses.access import get_student
+from chainmark.courses.layout import course_page
+from chainmark.courses.models import Enrolment
+from chainmark.sheets.rules import closed_page
+
+
+def assignment_list(request: HttpRequest, student: Enrolment) -> HttpResponse:
+    context = {"agenda": agenda(student, timezone.now())}
+    return course_page(request, student, "assignments/agenda.html", context, TAB)
+
+
+def detail(request: HttpRequest, student: Enrolment, assignment: Assignment) -> HttpResponse:
+    now, work = timezone.now(), work_of(assignment, student)
+    if work.withheld:
+        quizzes.settle(work, deadline_of(work), now)
+    if student.user_id and not work.is_sitting and (closure := closure_for(student.user_id, now)):
+        return closed_page(request, closure)
+    # A quiz's problems are drawn and shown only once its clock runs.
+    shown = now >= assignment.opens_at and (not assignment.is_quiz or bool(work.started_at))
+    if shown and not assignment.is_quiz:
+        hand_out(assignment, student)
+    account = breakdown(assignment, student, now)
+    grade, lines = account.grade, account.lines
+    context = {
+        "assignment": assignment,
+        "work": work,
+        "entry": Entry(assignment, grade, now),
+        "grade": grade,
+        "deadline": grade.deadline,
+        "lines": lines if shown else [],
+        "problem_count": sum(not line.item.voided for line in lines),
+        "has_streak": any(line.item.streak for line in lines),
+        "is_open": grade.deadline.accepts(now),
+        "is_begun": any(line.variant and line.variant.opened_at for line in lines),
+        "has_more": not all(line.finished for line in lines),
+        "seconds_left": (grade.deadline.ends - now).total_seconds(),
+        "time_to_sit": min(grade.deadline.time_limit or timedelta(), grade.deadline.closes - now),
+    }
+    return course_page(request, student, "assignments/work.html", context, TAB)
+
+
+@require_safe
+def next_problem(request: HttpRequest, course_id: int, assignment_id: int) -> HttpResponse:
+    """Go to the first unfinished problem, or the next one `after` a variant, or one `item`."""
+    student = get_student(request, course_id)
+    assignment, now = get_assignment(student, assignment_id), timezone.now()
+    work = work_of(assignment, student)
+    if now < assignment.opens_at or (assignment.is_quiz and not work.is_sitting):
+        return redirect(assignment)
+    hand_out(assignment, student)
+    lines = breakdown(assignment, student, now).lines
+    if item := request.GET.get("item"):
+        wanted = [line for line in lines if str(line.item.pk) == item]
+    else:
+        wanted = [line for line in _after(lines, request.GET.get("after")) if not line.finished]
+    if not wanted or not (variant := wanted[0].variant):
+        return redirect(assignment)
+    if wanted[0].item.streak and not wanted[0].finished:
+        variant = next_in_streak(work, wanted[0].item, now).variant
+    return redirect(variant)
+
+
+@require_POST
+def start(request: HttpRequest, course_id: int, assignment_id: int) -> HttpResponse:
+    student = get_student(request, course_id)
+    assignment = get_assignment(student, assignment_id)
+    try:
+        work = quizzes.start_quiz(assignment, student)
+    except quizzes.QuizError as error:
+        messages.error(request, str(error))
+        return redirect(assignment)
+    live = work.handouts.filter(replaced=False, item__voided=False)
+    first = live.order_by("item__position", "number").values_list("variant", flat=True).first()
+    return redirect("sheets:problem", first) if first and work.is_sitting else redirect(assignment)
+
+
+@require_POST
+def hand_in(request: HttpRequest, course_id: int, assignment_id: int) -> HttpResponse:
+    student = get_student(request, course_id)
+    assignment = get_assignment(student, assignment_id)
+    quizzes.hand_in(work_of(assignment, student))
+    return redirect(assignment)
+
+
+def _after(lines: Sequence[Line], variant_id: str | None) -> Sequence[Line]:
+    """The lines after this variant's. A streak that has been tried carries on in its own line."""
+    for place, line in enumerate(lines):
+        for variant in (line.variant, *line.earlier):
+            if variant and str(variant.pk) == variant_id:
+                carry_on = variant != line.variant or (line.item.streak and variant.attempts)
+                return lines[place if carry_on else place + 1 :]
+    return lines

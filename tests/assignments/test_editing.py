@@ -1,0 +1,155 @@
+"""The editor, and what it may and may not do to work that students have begun."""
+
+from datetime import datetime
+
+import pytest
+
+from chainmark.assignments import catalogue, tasks
+from chainmark.assignments.models import Assignment, Extension
+from chainmark.assignments.publishing import Pick
+from chainmark.courses.models import Change
+from chainmark.sheets.models import Snapshot, Variant
+from exercises import parse_template
+from tests.assignments.classroom import NEURON
+
+FORM = {
+    "title": "Week 1",
+    "kind": "homework",
+    "opens_at": "2027-03-01T10:00",
+    "due_at": "2027-03-03T10:00",
+    "closes_at": "2027-03-05T10:00",
+    "late_credit": 50,
+    "time_limit": 30,
+    "hints_allowed": "on",
+    "hint_cost": 0,
+    "counts": "on",
+}
+OWN = """activations = ["sigmoid"]
+ask = ["z1"]
+[givens]
+x = [%d]
+W1 = [[0.5]]
+"""
+
+
+def pick(scenario=NEURON, count=1, points=6, **more):
+    row = {"chosen": "on", "count": count, "points": points} | more
+    return {f"{scenario}-{name}": value for name, value in row.items()}
+
+
+def save(room, assignment, form):
+    url = room.url("edit", assignment) if assignment else room.url("new")
+    return room.visit(room.instructor, url, FORM | form)
+
+
+def test_a_draft_is_unseen_until_it_is_published(room):
+    save(room, None, pick(count=2) | pick("relu-gate", 3, 4.5, streak="on"))
+    draft = Assignment.objects.get()
+    assert list(draft.items.values_list("scenario", "count", "points", "streak")) == [
+        (NEURON, 2, 6, False),
+        ("relu-gate", 3, 4.5, True),
+    ]
+    assert room.visit(room.ada, draft.get_absolute_url()).status_code == 404
+    room.visit(room.instructor, room.url("publish", draft), {})
+    assert "Week 1" in room.read(room.ada, room.url("list"))
+
+
+def test_due_at_2359_means_the_whole_of_that_day(room):
+    save(room, None, pick() | {"due_at": "2027-03-14T23:59", "closes_at": ""})
+    saved = Assignment.objects.get()
+    assert saved.due_at == saved.closes_at == datetime.fromisoformat("2027-03-15T03:59:59Z")
+
+
+@pytest.mark.parametrize(
+    ("form", "complaint"),
+    [
+        (pick() | {"closes_at": "2027-03-14T02:30"}, "never happens"),
+        (pick() | {"closes_at": "2027-11-07T01:30"}, "happens twice"),
+        (pick() | {"due_at": "2027-03-01T10:00"}, "due after it opens"),
+        (pick() | {"closes_at": "2027-03-02T10:00"}, "cannot end before the due time"),
+        (pick() | {"due_at": "soon", "closes_at": ""}, "Enter a date and a time"),
+        (pick() | {"due_at": "9999-12-31T23:59"}, "in this century"),
+        (pick(count=11), "less than or equal to 10"),
+        (pick(points="nan"), "Enter a number"),
+        (pick(points=""), "Enter a number"),
+        ({}, "at least one scenario"),
+    ],
+)
+def test_a_bad_form_names_its_fault_and_keeps_what_was_typed(room, form, complaint):
+    page = save(room, None, form | {"title": "Kept"}).text
+    assert complaint in page and 'value="Kept"' in page
+    assert not Assignment.objects.exists()
+
+
+def test_variants_that_nobody_opened_give_way_to_an_edit(room):
+    homework = room.homework()
+    tasks.draw_ahead()
+    save(room, homework, pick("relu-gate", 2))
+    assert not Snapshot.objects.exists()
+    tasks.draw_ahead()
+    assert list(Variant.objects.values_list("scenario", flat=True)) == ["relu-gate"] * 4
+
+
+@pytest.mark.parametrize(
+    "form", [pick("relu-gate"), pick(count=1), pick(count=2, streak="on")], ids=str
+)
+def test_no_edit_takes_opened_work_away(room, form):
+    homework = room.homework(Pick(NEURON, count=2, points=12))
+    room.send(room.ada, room.variants(homework, room.ada)[1], 6)
+    assert "Students have opened" in save(room, homework, form | {"title": "New"}).text
+    for action in ("unpublish", "delete"):
+        room.visit(room.instructor, room.url(action, homework), {})
+    assert room.points(homework, room.ada) == 6
+    assert homework.title == "Week 1"
+
+
+def test_points_times_and_more_problems_can_change_after_work_began_and_are_logged(room):
+    homework = room.homework()
+    [variant] = room.variants(homework, room.ada)
+    room.send(room.ada, variant, 6)
+    save(room, homework, pick(count=2, points=20) | {"due_at": "2027-03-04T09:00", "kind": "quiz"})
+    assert room.points(homework, room.ada) == 10
+    assert not homework.is_quiz and room.variants(homework, room.ada)[0] == variant
+    line = room.course.changes.get(kind=Change.Kind.DEADLINE).summary
+    assert "Wed 3 Mar 2027, 10:00 EST → Thu 4 Mar 2027, 09:00 EST" in line
+    assert "1 for 6 points → 2 for 20 points" in line
+
+
+def test_a_started_quiz_takes_no_new_problems(room):
+    quiz = room.quiz()
+    room.start(quiz, room.ada)
+    assert "its problems are fixed" in save(room, quiz, pick(count=2)).text
+
+
+def test_an_unbegun_assignment_can_be_deleted_with_its_variants(room):
+    homework = room.homework()
+    tasks.draw_ahead()
+    room.visit(room.instructor, room.url("delete", homework), {})
+    assert not Assignment.objects.exists() and not Snapshot.objects.exists()
+
+
+def test_editing_or_removing_a_template_never_alters_what_was_set(room, monkeypatch):
+    def offer(*templates):
+        monkeypatch.setattr(catalogue, "gather", lambda *_: templates)
+
+    offer(parse_template(OWN % 2, "own-1"))
+    homework = room.homework(Pick("own-1"))
+    room.read(room.ada, room.variants(homework, room.ada)[0].get_absolute_url())
+    for templates in ([parse_template(OWN % 7, "own-1")], []):
+        offer(*templates)
+        assert save(room, homework, pick("own-1")).status_code == 302
+    assert room.variants(homework, room.bob)[0].problem.givens["x"] == [2]
+
+
+@pytest.mark.parametrize(
+    ("form", "complaint"),
+    [
+        ({"due_at": "2027-03-02T10:00"}, "cannot end before the class"),
+        ({"due_at": "2027-03-03T10:00"}, "Choose a later one"),
+        ({"due_at": "2027-03-09T10:00", "closes_at": "2027-03-08T10:00"}, "before the due time"),
+    ],
+)
+def test_an_extension_must_give_more_time(room, form, complaint):
+    url = room.url("extend_section", room.homework(), room.lab)
+    assert complaint in room.visit(room.instructor, url, form).text
+    assert not Extension.objects.exists()

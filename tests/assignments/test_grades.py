@@ -1,0 +1,45 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from chainmark.assignments import adjusting, extending, tasks
+from chainmark.assignments.grades import changed_since, grade_for, grades_for
+from chainmark.assignments.publishing import Pick
+from tests.assignments.classroom import DAY, MINUTE, MONDAY, NEURON
+
+
+def test_the_bulk_form_agrees_with_one_by_one_in_a_fixed_number_of_queries(room, clock):
+    assignments = [room.homework(), room.homework(Pick(NEURON, 2, 4, streak=True)), room.quiz()]
+    students = [room.ada, room.bob, *(room.enrol(name) for name in "CDE")]
+    extending.extend(room.instructor, assignments[0], room.lab, MONDAY + 9 * DAY)
+    for right, student in enumerate(students, 2):
+        for homework in assignments[:2]:
+            room.send(student, room.variants(homework, student)[0], right)
+        clock.shift(0.9 * DAY)
+
+    with CaptureQueriesContext(connection) as queries:
+        grades = grades_for(assignments, students)
+    assert len(queries) == 5
+    assert [grades[s.pk, assignments[0].pk].points for s in students] == [2, 3, 4, 2.5, 3]
+    assert grades == {(s.pk, a.pk): grade_for(a, s) for s in students for a in assignments}
+
+
+def test_every_kind_of_change_is_found_for_an_lms(room, clock):
+    homework, quiz = room.homework(), room.quiz()
+    [hers], _ = room.variants(homework, room.ada), room.variants(homework, room.bob)
+    room.start(quiz, room.bob)
+    ada, bob = (room.ada.pk, homework.pk), (room.bob.pk, homework.pk)
+
+    def changed_by(act, *arguments):
+        clock.shift(2 * 60 * MINUTE)
+        act(*arguments)
+        return changed_since(room.course, timezone.now() - MINUTE)
+
+    staff = room.instructor
+    assert changed_by(tasks.close_quizzes) == {(room.bob.pk, quiz.pk)}
+    assert changed_by(tasks.close_quizzes) == set()
+    assert changed_by(room.send, room.ada, hers, 3) == {ada}
+    assert changed_by(adjusting.override, staff, homework, room.bob, 1, "") == {bob}
+    assert changed_by(extending.extend, staff, homework, room.lab, MONDAY + 9 * DAY) == {ada}
+    assert changed_by(extending.set_allowance, staff, room.ada, 0, 2) == {ada}
+    assert changed_by(adjusting.void, staff, homework.items.get(), True, "") == {ada, bob}

@@ -1,0 +1,62 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from chainmark.assignments import handing, tasks
+from chainmark.assignments.catalogue import draw_problem
+from chainmark.assignments.publishing import Pick, set_items
+from chainmark.courses import enrolling
+from chainmark.courses.models import Enrolment
+from chainmark.sheets.models import Snapshot, Variant
+from tests.assignments.classroom import DAY, MONDAY, NEURON
+
+
+def test_each_student_keeps_variants_of_their_own(room):
+    homework = room.homework(Pick(NEURON, count=3))
+    hers, his = room.variants(homework, room.ada), room.variants(homework, room.bob)
+    assert room.variants(homework, room.ada) == hers
+    assert len({variant.problem.seed for variant in hers + his}) == 6
+
+
+def test_of_two_requests_that_draw_at_once_only_one_is_kept(room):
+    homework = room.homework(Pick(NEURON, count=2))
+    rival = []
+
+    def overtaken(item):
+        rival[:] = room.variants(homework, room.ada)
+        return draw_problem(item)
+
+    handouts = handing.hand_out_many(homework, [room.ada], overtaken)
+    assert [handout.variant for handout in handouts] == rival
+    assert Variant.objects.count() == Snapshot.objects.count() == 2
+
+
+def test_a_draw_overtaken_by_an_edit_follows_the_edit(room):
+    homework = room.homework(Pick(NEURON, count=3))
+
+    def overtaken(item):
+        set_items(homework, [Pick(NEURON, count=1)])
+        return draw_problem(item)
+
+    assert len(handing.hand_out_many(homework, [room.ada], overtaken)) == 1
+
+
+def test_variants_are_drawn_ahead_for_the_coming_week_and_for_late_joiners(room):
+    homework = room.homework(opens_at=MONDAY + DAY)
+    room.homework(opens_at=MONDAY + 30 * DAY, due_at=MONDAY + 31 * DAY, closes_at=None)
+    Enrolment.objects.create(course=room.course, name="Has no account yet")
+    tasks.draw_ahead()
+    assert Variant.objects.count() == 2
+    late = room.enrol("Cy")
+    tasks.draw_ahead()
+    assert Variant.objects.count() == 3
+    with CaptureQueriesContext(connection) as queries:
+        room.variants(homework, late)
+    assert all(query["sql"].startswith("SELECT") for query in queries)
+
+
+def test_starting_the_student_view_over_leaves_nothing_behind(room):
+    homework, seat = room.homework(), enrolling.preview_seat(room.instructor)
+    room.send(seat, room.variants(homework, seat)[0], 2)
+    [hers] = room.variants(homework, room.ada)
+    enrolling.forget(Enrolment.objects.filter(pk=seat.pk))
+    assert list(Variant.objects.all()) == [hers] and Snapshot.objects.count() == 1

@@ -1,0 +1,77 @@
+import pytest
+from django.urls import resolve, reverse
+
+from chainmark.assignments import catalogue, tasks
+from chainmark.assignments.grades import State, grade_for
+from chainmark.assignments.models import Assignment
+from chainmark.assignments.publishing import Pick, set_follow_up
+from chainmark.sheets.models import Variant
+from exercises import MISTAKES
+from tests.assignments.classroom import DAY, NEURON
+
+
+def serve(room, assignment):
+    url = room.visit(room.ada, room.url("next", assignment)).url
+    return Variant.objects.get(pk=resolve(url).kwargs["pk"])
+
+
+def play(room, assignment, first_tries):
+    """Solves each variant in the end, so that only first tries tell the rounds apart."""
+    for right in first_tries:
+        variant = serve(room, assignment)
+        room.send(room.ada, variant, right)
+        room.send(room.ada, variant, 6)
+
+
+def test_the_best_run_of_first_tries_counts(room):
+    homework = room.homework(Pick(NEURON, count=3, points=6, streak=True))
+    play(room, homework, [6, 6, 5, 6])
+    assert room.points(homework, room.ada) == 4
+    assert "1 of 3 in a row" in room.read(room.ada, serve(room, homework).get_absolute_url())
+    play(room, homework, [6, 6])
+    assert room.points(homework, room.ada) == 6
+    assert room.visit(room.ada, room.url("next", homework)).url == homework.get_absolute_url()
+    assert len({str(v.problem.givens) for v in room.variants(homework, room.ada)}) == 6
+
+
+def test_a_variant_cannot_be_skipped_untried(room):
+    homework = room.homework(Pick(NEURON, count=2, streak=True))
+    assert serve(room, homework) == serve(room, homework)
+
+
+def test_a_streak_finished_late_is_discounted_only_for_its_late_part(room, clock):
+    homework = room.homework(Pick(NEURON, count=2, points=4, streak=True))
+    play(room, homework, [6])
+    clock.shift(3 * DAY)
+    play(room, homework, [6])
+    assert room.points(homework, room.ada) == 3
+
+
+def test_follow_up_practice_is_for_the_chosen_and_can_detect_their_mistake(room):
+    practice = set_follow_up(room.instructor, "transpose-dropped", [room.ada])
+    tasks.draw_ahead()
+    assert not room.bob.user.variants.exists()
+    assert room.visit(room.bob, practice.get_absolute_url()).status_code == 404
+    assert practice.title not in room.read(room.bob, room.url("list"))
+    assert grade_for(practice, room.bob).state == State.NOT_ASSIGNED
+    assert not Assignment.objects.graded().exists()
+
+    variant = serve(room, practice)
+    assert "transpose-dropped" in variant.detects
+    solution = reverse("sheets:solution", args=[variant.pk])
+    assert room.visit(room.ada, solution, {}).status_code == 409
+    room.send(room.ada, variant, 1)
+    assert room.visit(room.ada, solution, {}).status_code == 302
+    assert serve(room, practice) != variant
+
+
+def test_a_second_click_joins_the_same_follow_up(room):
+    practice = set_follow_up(room.instructor, "gate-dropped", [room.ada], "tanh-layer")
+    assert set_follow_up(room.instructor, "gate-dropped", [room.ada, room.bob]) == practice
+    assert set(practice.students()) == {room.ada, room.bob}
+    assert practice.items.get().scenario == "tanh-layer"
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_every_mistake_has_a_scenario_to_practise_on(mistake):
+    assert catalogue.scenario_detecting(mistake)
