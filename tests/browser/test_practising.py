@@ -104,6 +104,7 @@ def test_a_grid_takes_a_paste_and_points_at_the_wrong_entry(new_page, open_probl
     page.keyboard.press("Control+Enter")
     expect(cells.nth(1)).to_have_attribute("aria-invalid", "true")
     expect(page.locator("[aria-invalid=true]")).to_have_count(1)
+    expect(blank(page, "dW1")).to_contain_text("row 1, column 2")
     check_page(page, "grids")
 
     press(page, "Give up")
@@ -123,7 +124,7 @@ def test_a_phone_has_a_minus_key_a_reading_and_a_saved_draft(new_page, open_prob
     page.keyboard.type("1")
     page.get_by_role("button", name="Divide").tap()
     page.keyboard.type("4")
-    expect(blank(page, "delta1").locator(".reading mfrac")).to_be_visible()
+    expect(blank(page, "delta1").locator(".reading")).to_have_text("Read as −0.25")
     expect(page.locator("#saved")).to_have_text("Draft saved")
     page.reload()
     expect(field).to_have_value("-1/4")

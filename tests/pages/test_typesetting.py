@@ -3,7 +3,7 @@ from html.parser import HTMLParser
 import pytest
 
 from chainmark.pages.tags import percent
-from chainmark.pages.typesetting import prose, tex
+from chainmark.pages.typesetting import plain_prose, prose, tex
 
 
 class Elements(HTMLParser):
@@ -23,7 +23,7 @@ class Elements(HTMLParser):
 def test_markdown_and_tex_become_html_and_mathml():
     page = Elements(prose("**Find** $\\delta^2$:\n\n$$\\frac{a}{b}$$"))
     assert {"strong", "math", "msup", "mfrac"} <= page.tags
-    assert page.attributes["display"] == "block" and "δ" in page.text
+    assert page.attributes["displaystyle"] == "true" and "δ" in page.text
 
 
 @pytest.mark.parametrize(
@@ -45,6 +45,15 @@ def test_an_authors_text_cannot_act(source):
 
 def test_broken_tex_is_shown_as_written():
     assert Elements(tex(r"\left( a <b")).text == r"\left( a <b"
+
+
+def test_a_long_working_can_wrap_before_each_further_equals_sign():
+    assert tex("z = 2 + 3 = 5", display=True).count("<math") == 2
+    assert Elements(tex("z = 2 + 3 = 5", display=True)).text == "z=2+3=5"
+
+
+def test_mathematics_can_name_a_control():
+    assert plain_prose(r"*Only* $W^{\top} \delta$") == "Only W^⊤ δ"
 
 
 def test_only_full_marks_read_as_100_percent():

@@ -110,7 +110,7 @@ def test_an_installed_wheel_serves_the_sample_with_its_styles_and_font(tmp_path)
         assert "<math" in page
         files = set(re.findall(r'"(/static/[^"#]+)', page))
         for sheet in [path for path in files if path.endswith(".css")]:
-            named = re.findall(r'(?:url\(|@import )"(.+?)"', visitor.open(sheet).text)
+            named = re.findall(r'url\("(.+?)"', visitor.open(sheet).text)
             files |= {urljoin(sheet, name) for name in named}
         assert any(path.endswith(".ttf") for path in files)
         assert {visitor.open(path).status_code for path in files} == {200}

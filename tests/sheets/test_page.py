@@ -11,6 +11,7 @@ from exercises import MISTAKES, generate, scenarios
 from tests.support.sheets import as_posted, right
 
 SCRIPT = {"X-Requested-With": "fetch"}
+TWO_LAYER = generate("two-layer", seed=1)
 ACTIONS = ["submit", "draft", "reading", "paste", "hint", "solution"]
 
 
@@ -161,9 +162,8 @@ def test_a_grid_never_gives_a_hidden_shape_away(client, student):
 @given(st.lists(st.text('0123456789.,-/() "[x', min_size=1), min_size=4, max_size=4))
 def test_a_full_grid_comes_back_as_it_was_typed(cells):
     cells = [cell.strip() or "0" for cell in cells]
-    problem = generate("two-layer", seed=1)
-    blank = next(b for b in problem.blanks if b.kind == "matrix" and b.shape == (2, 2))
+    blank = next(b for b in TWO_LAYER.blanks if b.kind == "matrix" and b.shape == (2, 2))
     posted = QueryDict(mutable=True)
     posted.setlist(f"answer-{blank.id}", cells)
-    text = fields.read_answers(problem, posted)[blank.id]
+    text = fields.read_answers(TWO_LAYER, posted)[blank.id]
     assert fields.cells_of(text, (2, 2)) == [cells[:2], cells[2:]]

@@ -9,6 +9,8 @@ from axe_playwright_python.sync_playwright import Axe
 DESKTOP = {"width": 1280, "height": 900}
 PHONE = {"width": 360, "height": 740}
 WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+# Preloading copies styles into the page, which its content security policy forbids.
+AXE_OPTIONS = {"runOnly": WCAG_22_AA, "resultTypes": ["violations"], "preload": False}
 
 
 def watch(page):
@@ -43,7 +45,7 @@ def check_page(page, name=None):
                 page.screenshot(path=Path(folder, f"{name}-{device}-{scheme}.png"), full_page=True)
     for viewport, scheme in ((DESKTOP, "light"), (PHONE, "dark")):
         _show(page, viewport, scheme)
-        results = Axe().run(page, options={"runOnly": WCAG_22_AA, "resultTypes": ["violations"]})
+        results = Axe().run(page, options=AXE_OPTIONS)
         assert not results.violations_count, f"{page.url}, {scheme}: {results.generate_report()}"
         overflow = page.evaluate("document.documentElement.scrollWidth - innerWidth")
         assert overflow <= 0, f"{page.url} scrolls {overflow} px sideways at {viewport['width']}"

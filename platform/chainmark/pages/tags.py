@@ -22,6 +22,9 @@ def inline_prose(source: str) -> SafeString:
     return mark_safe(typesetting.inline_prose(source))
 
 
+register.filter(typesetting.plain_prose)
+
+
 @register.filter
 def tex(source: str) -> SafeString:
     return mark_safe(typesetting.tex(source))

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from html import escape
 
 import nh3
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from chainmark.pages.mathml import mathml, plain
 
 _MATH_TAGS = {
     *("math", "menclose", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot"),
@@ -21,32 +21,30 @@ _MATH_ATTRIBUTES = {
 }
 _PROSE_TAGS = {
     *("a", "blockquote", "br", "code", "em", "li", "ol", "p", "pre", "strong", "ul"),
-    *("table", "tbody", "td", "th", "thead", "tr"),
+    *("span", "table", "tbody", "td", "th", "thead", "tr"),
 }
 _sanitiser = nh3.Cleaner(
     tags=_MATH_TAGS | _PROSE_TAGS,
     attributes={"a": {"href"}} | dict.fromkeys(_MATH_TAGS, _MATH_ATTRIBUTES),
+    allowed_classes={"span": {"displayed"}, "mi": {"prime"}, "mo": {"prime"}},
     url_schemes={"http", "https", "mailto"},
 )
 
 
-def _mathml(source: str, options: Mapping[str, bool]) -> str:
-    try:
-        return convert(source, display="block" if options["display_mode"] else "inline")
-    except Exception:  # latex2mathml's errors share no base class; bad TeX is shown as written.
-        return f"<code>{escape(source)}</code>"
+def _in_markdown(source: str, options: Mapping[str, bool]) -> str:
+    return mathml(source, options["display_mode"])
 
 
 _markdown = (
     MarkdownIt("commonmark", {"html": False})
     .enable("table")
-    .use(dollarmath_plugin, renderer=_mathml, double_inline=True, allow_labels=False)
+    .use(dollarmath_plugin, renderer=_in_markdown, double_inline=True, allow_labels=False)
 )
 
 
 @lru_cache(maxsize=4096)
 def tex(source: str, display: bool = False) -> str:
-    return _sanitiser.clean(_mathml(source, {"display_mode": display}))
+    return _sanitiser.clean(mathml(source, display))
 
 
 @lru_cache(maxsize=2048)
@@ -57,3 +55,10 @@ def prose(source: str) -> str:
 @lru_cache(maxsize=2048)
 def inline_prose(source: str) -> str:
     return _sanitiser.clean(_markdown.renderInline(source))
+
+
+@lru_cache(maxsize=2048)
+def plain_prose(source: str) -> str:
+    """Text with no markup, to name a control whose label is mathematics."""
+    tokens = _markdown.parseInline(source)[0].children or ()
+    return "".join(plain(t.content) if t.type.startswith("math") else t.content for t in tokens)

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from django.utils.text import get_text_list
+
 import exercises
 from chainmark.discovery import app_modules
 from chainmark.sheets.diagram import Diagram, network_diagram
@@ -54,6 +56,17 @@ class Line:
         if not (shape and self.mark):
             return []
         return [row * shape[1] + column for row, column in self.mark.wrong_entries]
+
+    @property
+    def wrong_places(self) -> str:
+        """The wrong entries in words, where only some are wrong."""
+        entries, shape = self.mark.wrong_entries if self.mark else (), self.blank.shape
+        if not (shape and 0 < len(entries) < shape[0] * shape[1]):
+            return ""
+        if self.blank.kind == "vector":
+            numbers = [str(row + column + 1) for row, column in entries]
+            return f"{'entries' if entries[1:] else 'entry'} {get_text_list([*numbers], 'and')}"
+        return "; ".join(f"row {row + 1}, column {column + 1}" for row, column in entries)
 
     @cached_property
     def grid(self) -> list[list[tuple[str, bool]]] | None:

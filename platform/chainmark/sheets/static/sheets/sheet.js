@@ -107,5 +107,8 @@ function leadOn() {
 const statement = document.querySelector(".statement");
 new ResizeObserver(() => statement.style.setProperty("--height", `${statement.offsetHeight}px`))
   .observe(statement);
+new IntersectionObserver(([{ boundingClientRect }]) => {
+  form.querySelector(".at-hand").classList.toggle("needed", boundingClientRect.bottom < 0);
+}).observe(statement);
 
 awaitMarks();

@@ -1,0 +1,63 @@
+"""TeX to MathML, tidied so that a browser sets it as TeX would."""
+
+from html import escape, unescape
+from xml.etree.ElementTree import Element, tostring
+
+from latex2mathml.converter import convert_to_element
+
+_CLOSING = set(")]}|!′")
+_SPOKEN_BETWEEN = {"msup": "^", "msub": "_", "mfrac": " over ", "mtr": ", ", "mtable": "; "}
+
+
+def mathml(source: str, display: bool = False) -> str:
+    """Displayed mathematics comes in pieces, since browsers never break a line inside `<math>`."""
+    row = _parsed(source)
+    if row is None:
+        return f"<code>{escape(source)}</code>"
+    if not display:
+        return _math(list(row), {})
+    pieces: list[list[Element]] = [[]]
+    for part in row:
+        if part.text == "=" and any(earlier.text == "=" for earlier in pieces[-1]):
+            pieces.append([])
+        pieces[-1].append(part)
+        if part.get("width") in ("1em", "2em"):  # \quad and \qquad part one equation from the next
+            pieces.append([])
+    shown = "".join(_math(piece, {"displaystyle": "true"}) for piece in pieces if piece)
+    return f'<span class="displayed">{shown}</span>'
+
+
+def plain(source: str) -> str:
+    """The mathematics on one line of text, for where only text can go."""
+    row = _parsed(source)
+    return source if row is None else _spoken(row)
+
+
+def _parsed(source: str) -> Element | None:
+    try:
+        math = convert_to_element(source)
+    except Exception:  # latex2mathml's errors share no base class.
+        return None
+    for element in math.iter():
+        element.text = element.text and unescape(element.text)
+        if element.text in ("∂", "∇", "/") and element.tag == "mo":
+            element.attrib |= {"lspace": "0", "rspace": "0"}
+        elif element.text == "=":
+            element.set("form", "infix")
+        elif element.text == "′":
+            element.set("class", "prime")
+    for parent in math.iter():
+        for before, sign in zip(parent, parent[1:], strict=False):
+            if sign.text == "−" and before.tag == "mo" and before.text not in _CLOSING:
+                sign.set("form", "prefix")
+    return math[0]
+
+
+def _math(parts: list[Element], attributes: dict[str, str]) -> str:
+    math = Element("math", attributes)
+    math.extend(parts)
+    return tostring(math, encoding="unicode", method="html")
+
+
+def _spoken(element: Element) -> str:
+    return element.text or _SPOKEN_BETWEEN.get(element.tag, " ").join(map(_spoken, element))
