@@ -96,10 +96,13 @@ def _words(names: tuple[str, ...], subject: Subject) -> list[tuple[str, str, str
         words += [(len(name), name, "function", name) for name in OPERATOR_FUNCTIONS]
         words += [(len(name), rf"\.{name}(?=\()", "method", name) for name in OPERATOR_FUNCTIONS]
         words += [(0, r"T|\^t(?![a-z])|\^\{t\}", "ᵀ", "ᵀ")]
+        if "x" in names and "a0" not in names and "a" not in names:  # BP3 calls the input a⁰
+            words += [(2, _name_pattern("a0", (*names, "a0")), "name", "x")]
     if subject == "numbers":
         words += [(0, "[xX]", "·", "·"), (0, r"\^t|\^\{t\}|(?<=[\])])T", "ᵀ", "ᵀ")]
     else:
         words += [(0, r"(?<=[0-9])[xX](?=10\^)|(?<=[0-9] )[xX](?= 10\^)", "·", "·")]
+        words += [(0, r"\.(?= ?(?:[^\W\d]|[(\\]))", "·", "·")]  # the full stop in δ.x
     words += [(2, "(?ai:pi)|π", "constant", "pi")] * ("p" not in names or "i" not in names)
     words += [(0, "[eE](?![0-9_])", "constant", "e")]
     return [word[1:] for word in sorted(words, key=lambda word: -word[0])]

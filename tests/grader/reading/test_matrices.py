@@ -77,6 +77,11 @@ def test_refuses(typed):
         read_matrix_formula(typed, SHAPES)
 
 
+def test_the_input_may_be_called_a0():
+    formula = read_matrix_formula("δ¹.(a⁰)ᵀ", ["delta1", "x"])
+    np.testing.assert_allclose(formula.evaluate({"delta1": delta, "x": a}), delta @ a.T)
+
+
 def test_a_star_between_square_matrices_is_the_product():
     square = RANDOM.normal(size=(2, 2))
     formula = read_matrix_formula("W * W", ["W"])
