@@ -58,4 +58,5 @@ def _show(page, viewport, scheme):
     page.emulate_media(color_scheme=scheme)
     # Scripts that react to a new size have run by the second frame.
     if page.context.scripts:
+        page.evaluate("scrollTo(0, 0)")  # or a sticky bar would count as hiding what is under it
         page.evaluate("new Promise(go => requestAnimationFrame(() => requestAnimationFrame(go)))")

@@ -78,13 +78,13 @@ class Visitor(requests.Session):
     def open(self, url, **options):
         return self.get(self._full(url), timeout=60, **options)
 
-    def send(self, url, fields=None, **options):
+    def submit(self, url, fields=None, **options):
         fields = {"csrfmiddlewaretoken": self.cookies["csrftoken"], **(fields or {})}
         return self.post(self._full(url), fields, timeout=60, **options)
 
     def enter(self, link, fields=None):
         self.open(link)
-        return self.send(link, fields)
+        return self.submit(link, fields)
 
     def _full(self, url):
         return self.site.url + url if url.startswith("/") else url

@@ -71,14 +71,22 @@ class Diagram:
         return f"Units in each layer of the network: {', then '.join(layers)}."
 
 
-def network_diagram(sizes: Sequence[int], activations: Sequence[str], has_loss: bool) -> Diagram:
+def network_diagram(
+    sizes: Sequence[int], activations: Sequence[str], has_loss: bool, most_units: int = MOST_UNITS
+) -> Diagram:
     """`sizes` has the inputs first. A layer of size 0 is unknown, and is left out."""
     known = [(number, size) for number, size in enumerate(sizes) if size]
-    tallest = min(max(*sizes, 1), MOST_UNITS)
+    tallest = min(max(*sizes, 1), most_units)
     middle = MARGIN_TOP + ROW * (tallest - 1) // 2
     captions = ["input", *(_NAMES.get(name, name) for name in activations)]
     layers = tuple(
-        Layer(number, size, captions[number], MARGIN_X + COLUMN * place, _units(size, middle))
+        Layer(
+            number,
+            size,
+            captions[number],
+            MARGIN_X + COLUMN * place,
+            _units(size, middle, most_units),
+        )
         for place, (number, size) in enumerate(known)
     )
     columns = len(layers) + has_loss
@@ -92,8 +100,8 @@ def network_diagram(sizes: Sequence[int], activations: Sequence[str], has_loss: 
     )
 
 
-def _units(size: int, middle: int) -> tuple[Unit, ...]:
-    shown = [*range(size)] if size <= MOST_UNITS else [*range(MOST_UNITS - 2), None, size - 1]
+def _units(size: int, middle: int, most: int) -> tuple[Unit, ...]:
+    shown = [*range(size)] if size <= most else [*range(most - 2), None, size - 1]
     top = middle - ROW * (len(shown) - 1) // 2
     return tuple(Unit(index, top + ROW * place) for place, index in enumerate(shown))
 

@@ -23,7 +23,7 @@ State = Submission.State
 _VERDICTS = {
     "correct": ("Correct", "check", "success"),
     "follows": ("Follows from your numbers", "follow", "info"),
-    "incorrect": ("Not right", "cross", "error"),
+    "incorrect": ("Not right yet", "cross", "error"),
     "unreadable": ("Could not be read", "alert", "warning"),
     "empty": ("Left empty", "", ""),
 }
@@ -43,7 +43,14 @@ class Line:
 
     @cached_property
     def verdict(self) -> tuple[str, str, str] | None:
-        return self.mark and _VERDICTS[self.mark.verdict]
+        return _VERDICTS[self.mark.verdict] if self.mark else None
+
+    @property
+    def message(self) -> str:
+        """What the mark says beyond its verdict."""
+        if self.mark is None or self.mark.verdict in ("correct", "empty"):
+            return ""
+        return self.mark.message.removeprefix(f"{_VERDICTS[self.mark.verdict][0]}.").strip()
 
     @cached_property
     def mistake(self) -> exercises.Mistake | None:

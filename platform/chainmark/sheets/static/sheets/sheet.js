@@ -40,7 +40,7 @@ form.addEventListener("submit", async (event) => {
 });
 
 form.addEventListener("click", async (event) => {
-  const link = event.target.closest("a.button");
+  const link = event.target.closest("a.button:not([target])");
   if (!link || !unsaved()) return;
   event.preventDefault();
   await saveDraft();
