@@ -20,12 +20,10 @@ def as_text(cell: Cell) -> Cell:
     return _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
 
 
-def csv_download(
-    filename: str, rows: Iterable[Sequence[Cell]], for_spreadsheet: bool = True
-) -> StreamingHttpResponse:
-    """Pass numbers as numbers. `for_spreadsheet` adds the mark by which Excel knows UTF-8."""
+def csv_download(filename: str, rows: Iterable[Sequence[Cell]]) -> StreamingHttpResponse:
+    """Pass numbers as numbers, or a negative one is kept as text."""
     return StreamingHttpResponse(
-        _chunks(rows, "\ufeff" if for_spreadsheet else ""),
+        _chunks(rows),
         content_type="text/csv; charset=utf-8",
         headers={
             "Content-Disposition": content_disposition_header(True, filename) or "attachment",
@@ -34,9 +32,9 @@ def csv_download(
     )
 
 
-def _chunks(rows: Iterable[Sequence[Cell]], start: str) -> Iterator[str]:
+def _chunks(rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
     buffer = io.StringIO()
-    buffer.write(start)
+    buffer.write("\ufeff")  # by which Excel knows UTF-8
     writer = csv.writer(buffer)
     for row in rows:
         writer.writerow(map(as_text, row))

@@ -1,0 +1,1 @@
+"""The gradebook: totals, adjustments, regrades and exports."""

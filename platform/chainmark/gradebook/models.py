@@ -1,0 +1,61 @@
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from chainmark.assignments.models import Assignment
+from chainmark.courses.models import Enrolment
+
+
+class Regrade(models.Model):
+    """Two passes over an assignment's work: one to preview, and one to apply."""
+
+    class State(models.TextChoices):
+        CHECKING = "checking"
+        READY = "ready"
+        APPLYING = "applying"
+        DONE = "done"
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="regrades")
+    state = models.CharField(max_length=10, choices=State, default=State.CHECKING)
+    applied_by = models.ForeignKey(Enrolment, models.SET_NULL, null=True, related_name="+")
+    reason = models.CharField(max_length=500, blank=True)
+    may_lower = models.BooleanField(default=False)
+    # The pass goes through the works by id, and has finished all up to this one.
+    reached = models.BigIntegerField(default=0)
+    advanced_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["assignment"], condition=~Q(state="done"), name="one_regrade_at_a_time"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Regrade of {self.assignment}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("gradebook:regrade", args=[self.assignment.course_id, self.pk])
+
+    @property
+    def is_running(self) -> bool:
+        return self.state in (self.State.CHECKING, self.State.APPLYING)
+
+
+class Outcome(models.Model):
+    """A student whose points a regrade changes, or whose work it could not mark."""
+
+    regrade = models.ForeignKey(Regrade, models.CASCADE, related_name="outcomes")
+    student = models.ForeignKey(Enrolment, models.CASCADE, related_name="+")
+    before = models.FloatField(default=0)
+    after = models.FloatField(default=0)
+    overridden = models.BooleanField(default=False)  # so the grade itself stays
+    failed = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"{self.student}: {self.before} to {self.after}"
+
+    @property
+    def falls(self) -> bool:
+        return self.after < self.before

@@ -1,0 +1,70 @@
+"""Marking one student's work again, from its raw text and snapshots, with recomputed keys."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from chainmark.assignments.grades import Grade, grade_for
+from chainmark.assignments.models import Work
+from chainmark.sheets.marking import Remarking, mark_pending, remark
+from chainmark.sheets.models import Snapshot, Submission, Variant
+
+State = Submission.State
+
+
+class Overtaken(Exception):
+    """The student handed in another sheet meanwhile."""
+
+
+@dataclass(frozen=True)
+class FreshMarks:
+    """All that is slow has been done before this exists, so that saving holds locks briefly."""
+
+    work: Work
+    remarkings: list[Remarking]  # only those that differ from what is stored
+    rekeyed: list[tuple[Variant, Snapshot]]
+    failed: list[Submission]  # sheets that once broke the grader, to be tried again
+    scores_differ: bool
+
+    def save_keys(self) -> None:
+        """Later attempts and the solution use the new keys. The givens stay as they were."""
+        for variant, snapshot in self.rekeyed:
+            snapshot.save(force_insert=True)
+            Variant.objects.filter(pk=variant.pk).update(snapshot=snapshot)
+            Snapshot.objects.filter(pk=variant.snapshot_id, variants=None).delete()
+
+    def save_marks(self, may_lower: bool) -> tuple[Grade, Grade]:
+        """The grade before, and with the new marks, which are taken back if they may not fall."""
+        before = grade_for(self.work.assignment, self.work.student)
+        with transaction.atomic():
+            if not all(remarking.save() for remarking in self.remarkings):
+                raise Overtaken
+            for sheet in self.failed:
+                still_failed = Submission.objects.filter(pk=sheet.pk, state=State.FAILED)
+                still_failed.update(state=State.PENDING, marked_at=None)
+                mark_pending(sheet.variant_id)
+            after = grade_for(self.work.assignment, self.work.student)
+            transaction.set_rollback(after.earned < before.earned and not may_lower)
+        return before, after
+
+
+def fresh_marks(work: Work) -> FreshMarks:
+    sheets = list(Submission.objects.filter(variant__handout__work=work).defer("answers"))
+    stored = {sheet.pk: sheet for sheet in sheets}
+    failed = [sheet for sheet in sheets if sheet.state == State.FAILED]
+    remarkings, rekeyed, scores_differ = [], [], bool(failed)
+    for variant in Variant.objects.filter(handout__work=work).select_related("snapshot"):
+        problem = variant.problem.rekeyed()
+        if problem.blanks != variant.problem.blanks:
+            rekeyed.append((variant, Snapshot(problem=problem.to_dict())))
+        if not variant.attempts:
+            continue
+        remarking = remark(variant, problem)
+        if any(new.pk not in stored for new in remarking.submissions):
+            raise Overtaken
+        pairs = [(stored[new.pk], new) for new in remarking.submissions]
+        rescored = any(old.score != new.score for old, new in pairs)
+        if rescored or any(old.marks != new.marks for old, new in pairs):
+            remarkings.append(remarking)
+        scores_differ |= rescored
+    return FreshMarks(work, remarkings, rekeyed, failed, scores_differ)

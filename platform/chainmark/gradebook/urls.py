@@ -1,0 +1,20 @@
+from django.urls import include, path
+
+from .views import corrections, exports, grades
+
+app_name = "gradebook"
+
+_staff = [
+    path("", grades.grid, name="grid"),
+    path("<int:assignment_id>/", corrections.corrections, name="corrections"),
+    path("<int:assignment_id>/regrade/", corrections.start_regrade, name="start_regrade"),
+    path("<int:assignment_id>/<int:enrolment_id>/", grades.work, name="work"),
+    path("sheets/<int:variant_id>/", grades.sheet, name="draft"),
+    path("sheets/<int:variant_id>/<int:submission_id>/", grades.sheet, name="sheet"),
+    path("regrades/<int:regrade_id>/", corrections.regrade, name="regrade"),
+    path("export/<slug:layout_id>/", exports.export, name="export"),
+]
+urlpatterns = [
+    path("courses/<int:course_id>/grades/", grades.mine, name="mine"),
+    path("courses/<int:course_id>/gradebook/", include(_staff)),
+]

@@ -1,0 +1,81 @@
+"""Changes for the whole class: voiding an item, and regrading."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, F, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from chainmark.assignments import adjusting
+from chainmark.celery import enqueue_bulk
+from chainmark.courses.access import get_instructor
+from chainmark.courses.layout import course_page, posted
+
+from .. import regrading
+from ..forms import ApplyForm, VoidForm
+from ..models import Regrade
+from ..tasks import advance_regrade
+from .grades import TAB, get_published
+
+
+def corrections(request: HttpRequest, course_id: int, assignment_id: int) -> HttpResponse:
+    member = get_instructor(request, course_id)
+    assignment = get_published(member, assignment_id)
+    form = VoidForm(assignment, posted(request))
+    if form.is_valid():
+        item, voided = form.change()
+        adjusting.void(member, item, voided, form.cleaned_data["reason"])
+        messages.success(request, f"“{item}” {'is voided' if voided else 'counts again'}.")
+        return redirect(request.path)
+    context = {
+        "assignment": assignment,
+        "form": form,
+        "overrides": assignment.works.exclude(override=None).count(),
+        "latest": Regrade.objects.filter(assignment=assignment).order_by("pk").last(),
+    }
+    return course_page(request, member, "gradebook/corrections.html", context, tab=TAB)
+
+
+@require_POST
+def start_regrade(request: HttpRequest, course_id: int, assignment_id: int) -> HttpResponse:
+    member = get_instructor(request, course_id)
+    regrade = regrading.begin_preview(get_published(member, assignment_id))
+    enqueue_bulk(advance_regrade, regrade.pk)
+    return redirect(regrade)
+
+
+def regrade(request: HttpRequest, course_id: int, regrade_id: int) -> HttpResponse:
+    member = get_instructor(request, course_id)
+    regrades = Regrade.objects.filter(assignment__course=course_id).select_related("assignment")
+    regrade = get_object_or_404(regrades, pk=regrade_id)
+    if request.headers.get("HX-Request") and not regrade.is_running:
+        return HttpResponseClientRefresh()
+    if "discard" in request.POST:
+        previews = regrades.filter(state__in=[Regrade.State.CHECKING, Regrade.State.READY])
+        previews.filter(pk=regrade.pk).delete()
+        return redirect("gradebook:corrections", course_id, regrade.assignment_id)
+    form = ApplyForm(posted(request))
+    if form.is_valid():
+        regrading.begin_applying(regrade, member, **form.cleaned_data)
+        enqueue_bulk(advance_regrade, regrade.pk)
+        return redirect(regrade)
+
+    outcomes = regrade.outcomes.select_related("student")
+    by_change = outcomes.order_by("-failed", F("after") - F("before"), "student__sort_key", "pk")
+    context = {
+        "regrade": regrade,
+        "assignment": regrade.assignment,
+        "form": form,
+        "progress": regrading.works_of(regrade).aggregate(
+            total=Count("pk"), done=Count("pk", filter=Q(pk__lte=regrade.reached))
+        ),
+        "count": outcomes.aggregate(
+            up=Count("pk", filter=Q(after__gt=F("before"))),
+            down=Count("pk", filter=Q(after__lt=F("before"))),
+            unmarked=Count("pk", filter=Q(failed=True)),
+        ),
+        "page": Paginator(by_change, 100).get_page(request.GET.get("page")),
+    }
+    return course_page(request, member, "gradebook/regrade.html", context, tab=TAB)

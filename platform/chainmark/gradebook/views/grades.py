@@ -1,0 +1,117 @@
+"""From the whole class down to one sheet."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from chainmark.assignments import adjusting
+from chainmark.assignments.breakdown import breakdown
+from chainmark.assignments.grades import Grade, State
+from chainmark.assignments.models import Assignment, Handout
+from chainmark.courses.access import get_instructor, get_staff, get_student, get_visible_student
+from chainmark.courses.filters import StudentFilter, page_of
+from chainmark.courses.layout import course_page, posted
+from chainmark.courses.models import Enrolment
+from chainmark.sheets.display import Sheet, review
+from chainmark.sheets.models import Submission
+
+from ..forms import AdjustmentForm
+from ..reports import Cell, graded_assignments, report_of, reports
+
+TAB = "gradebook"
+
+
+def grid(request: HttpRequest, course_id: int) -> HttpResponse:
+    staff = get_staff(request, course_id)
+    search = StudentFilter(request, staff)
+    page = page_of(request, search.students())
+    assignments = graded_assignments(staff.course)
+    context = {
+        "search": search,
+        "page": page,
+        "columns": assignments.items(),
+        "reports": list(reports(staff.course, list(assignments), page)),
+    }
+    return course_page(request, staff, "gradebook/grid.html", context, tab=TAB)
+
+
+def mine(request: HttpRequest, course_id: int) -> HttpResponse:
+    student = get_student(request, course_id)
+    context = {"report": report_of(student)}
+    return course_page(request, student, "gradebook/mine.html", context, tab="grades")
+
+
+def work(
+    request: HttpRequest, course_id: int, assignment_id: int, enrolment_id: int
+) -> HttpResponse:
+    staff = (get_instructor if request.method == "POST" else get_staff)(request, course_id)
+    student = get_visible_student(staff, enrolment_id)
+    assignment = get_published(staff, assignment_id)
+    parts = breakdown(assignment, student, for_staff=True)
+    form = AdjustmentForm(parts.grade, posted(request))
+    if form.is_valid():
+        _adjust(staff, assignment, student, parts.grade, form)
+        messages.success(request, "The grade is saved.")
+        return redirect(request.path)
+
+    sheets = defaultdict(list)
+    theirs = Submission.objects.filter(
+        variant__handout__work__assignment=assignment, variant__handout__work__student=student
+    )
+    for submission in theirs.defer("answers", "marks").order_by("received_at", "pk"):
+        sheets[submission.variant_id].append(submission)
+    context = {
+        "assignment": assignment,
+        "student": student,
+        "grade": parts.grade,
+        "cell": Cell(assignment, parts.grade, dropped=False),
+        "lines": [
+            (line, [(v, sheets[v.pk]) for v in [*line.earlier, line.variant] if v])
+            for line in parts.lines
+        ],
+        "form": form,
+        "changes": student.changes.filter(assignment_id=assignment.pk).select_related("actor"),
+    }
+    return course_page(request, staff, "gradebook/work.html", context, tab=TAB)
+
+
+@transaction.atomic
+def _adjust(
+    staff: Enrolment, assignment: Assignment, student: Enrolment, now: Grade, form: AdjustmentForm
+) -> None:
+    choice, reason = form.cleaned_data["grade"], form.cleaned_data["reason"]
+    points = float(form.cleaned_data["points"]) if choice == form.OVERRIDE else None
+    if points is not None or now.overridden:
+        adjusting.override(staff, assignment, student, points, reason)
+    if (choice == form.EXCUSED) != (now.state == State.EXCUSED):
+        adjusting.excuse(staff, assignment, student, choice == form.EXCUSED, reason)
+
+
+def sheet(
+    request: HttpRequest, course_id: int, variant_id: int, submission_id: int | None = None
+) -> HttpResponse:
+    """One submission as the student saw it; without one, the problem with their draft."""
+    staff = get_staff(request, course_id)
+    handouts = Handout.objects.select_related("work__assignment", "variant__snapshot")
+    handout = get_object_or_404(handouts, pk=variant_id, work__assignment__course=course_id)
+    student, variant = get_visible_student(staff, handout.work.student_id), handout.variant
+    if submission_id is None:
+        shown = Sheet(variant.problem, variant.draft, first_try_only=variant.first_try_only)
+    else:
+        shown = review(get_object_or_404(variant.submissions, pk=submission_id))
+    context = {
+        "assignment": handout.work.assignment,
+        "student": student,
+        "variant": variant,
+        "sheet": replace(shown, shows_solution="solution" in request.GET),
+        "submissions": variant.submissions.defer("answers", "marks").order_by("received_at", "pk"),
+    }
+    return course_page(request, staff, "gradebook/sheet.html", context, tab=TAB)
+
+
+def get_published(staff: Enrolment, assignment_id: int) -> Assignment:
+    return get_object_or_404(staff.course.assignments.published(), pk=assignment_id)

@@ -1,0 +1,121 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from chainmark.assignments.publishing import Pick
+from chainmark.courses import enrolling
+from chainmark.courses.models import Enrolment
+from chainmark.gradebook.reports import report_of
+from tests.assignments.classroom import DAY, NEURON
+from tests.gradebook.pages import adjust, export, url
+
+
+def total(student):
+    return report_of(student).total[:2]
+
+
+def test_missing_work_counts_and_excused_or_undue_work_does_not(room, term):
+    room.send(room.ada, room.variants(term[3], room.ada)[0], 1)
+    assert (total(room.ada), total(room.bob)) == ((9, 12), (2, 18))
+    page = room.read(room.instructor, url(room, "grid"))
+    assert all(word in page for word in ("75.0%", "11.1%", "Missing", "Excused", "Not yet due"))
+
+
+def test_the_lowest_is_dropped_for_staff_and_students_alike(room, term):
+    room.course.drop_lowest = 1
+    room.course.save()
+    assert (total(room.ada), total(room.bob)) == ((6, 6), (2, 12))
+    assert "16.7%" in room.read(room.bob, url(room, "mine"))
+
+
+def test_an_override_replaces_an_excusal_and_is_logged_with_its_reason(room, term):
+    adjust(room, term[2], room.ada, grade="override", points="4.5", reason="Done on paper")
+    assert total(room.ada) == (13.5, 18)
+    assert room.ada.changes.first().reason == "Done on paper"
+    assert "Done on paper" not in room.read(room.ada, url(room, "mine"))
+    adjust(room, term[2], room.ada, grade="earned", points="4.5")
+    assert total(room.ada) == (9, 18)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"grade": "override", "points": "5", "reason": " "},
+        {"grade": "override", "points": ""},
+        {"grade": "override", "points": "55"},
+        {"grade": "override", "points": "nan"},
+        {"grade": "override", "points": "-1"},
+        {"grade": "earned", "points": "5"},
+    ],
+)
+def test_a_doubtful_override_is_handed_back(room, data):
+    week = room.homework()
+    assert adjust(room, week, room.ada, **data).context["form"].errors
+    assert room.points(week, room.ada) is None
+
+
+def test_a_voided_item_counts_for_nobody_even_after_a_double_click(room, clock):
+    week = room.homework(Pick(NEURON, points=6), Pick("sigmoid-overshoot", points=4))
+    room.send(room.ada, room.variants(week, room.ada)[0], 3)
+    clock.shift(5 * DAY)
+    void = {"item": f"{week.items.last().pk}-False", "reason": "Not taught"}
+    for _ in range(2):
+        room.visit(room.instructor, url(room, "corrections", week), void)
+    assert (total(room.ada), total(room.bob)) == ((3, 6), (0, 6))
+
+
+def test_a_running_quiz_shows_in_no_total_or_export(room):
+    quiz = room.quiz()
+    room.send(room.ada, room.start(quiz, room.ada)[0], 5)
+    assert total(room.ada) == (0, 0)
+    assert "Held back" in room.read(room.ada, url(room, "mine"))
+    assert export(room, "csv", [quiz])[1][5:7] == ["", "Held until the quiz closes"]
+
+
+def test_staff_see_each_sheet_as_it_was_typed(room):
+    week = room.homework()
+    [variant] = room.variants(week, room.ada)
+    room.send(room.ada, variant, 0, **{f"answer-{variant.problem.blanks[0].id}": "12345/7"})
+    room.send(room.ada, variant, 6)
+    first, second = (
+        url(room, "sheet", variant, each) for each in variant.submissions.order_by("pk")
+    )
+    assert second in room.read(room.instructor, url(room, "work", week, room.ada))
+    assert "12345/7" in room.read(room.instructor, first)
+    assert "12345/7" not in room.read(room.instructor, second)
+
+
+def test_dropping_a_student_deletes_no_work(room, term):
+    enrolling.drop(room.ada)
+    assert [row[0] for row in export(room, "csv", term)[1:]] == ["Bob"]
+    enrolling.restore(room.ada)
+    assert total(room.ada) == (9, 12)
+
+
+def test_work_done_in_the_student_view_is_in_no_gradebook(room, term):
+    preview = enrolling.preview_seat(room.instructor)
+    room.variants(term[3], preview)
+    assert [row[0] for row in export(room, "csv", term)[1:]] == ["Ada", "Bob"]
+
+
+def test_a_match_keeps_the_work_and_the_roster_entrys_excusals(room, term):
+    entry = Enrolment.objects.create(course=room.course, name="Robert", student_id="7")
+    room.variants(term[1], room.bob)
+    for week in term[1:3]:
+        adjust(room, week, entry, grade="excused")
+    enrolling.match(room.bob, entry)
+    assert total(room.bob) == (2, 6)
+
+
+def test_queries_do_not_grow_with_the_class(room, term):
+    def queries():
+        with CaptureQueriesContext(connection) as seen:
+            room.read(room.instructor, url(room, "grid"))
+            export(room, "csv", term)
+        return len(seen)
+
+    few = queries()
+    for number in range(8):
+        student = room.enrol(f"Student {number}")
+        room.send(student, room.variants(term[3], student)[0], 2)
+    assert queries() == few

@@ -1,0 +1,142 @@
+"""A planted wrong key and a harsh grader stand for faults that an upgrade has corrected."""
+
+from dataclasses import replace
+
+import pytest
+
+import grader
+from chainmark.gradebook import regrading, remarking
+from chainmark.gradebook.models import Regrade
+from chainmark.gradebook.tasks import advance_regrade, resume_regrades
+from chainmark.sheets.models import Snapshot, Variant
+from grader.marks import Mark, MarkedSheet
+from tests.assignments.classroom import DAY, MINUTE, sheet_of
+from tests.gradebook.pages import url
+
+
+def spoil(variant):
+    """Make 77 the stored key of the last blank, and give the field that holds it."""
+    *others, last = variant.problem.blanks
+    spoiled = replace(variant.problem, blanks=(*others, replace(last, answer="77", key=(77.0,))))
+    Snapshot.objects.filter(pk=variant.snapshot_id).update(problem=spoiled.to_dict())
+    return f"answer-{last.id}"
+
+
+@pytest.fixture
+def week(room, monkeypatch):
+    """Ada was marked down for the right answer, and Bob up for the wrong one."""
+    week = room.homework()
+    [ada], [bob] = room.variants(week, room.ada), room.variants(week, room.bob)
+    harsh = MarkedSheet({blank.id: Mark("incorrect") for blank in ada.problem.blanks})
+    with monkeypatch.context() as faulty:
+        faulty.setattr(grader, "grade", lambda *_: harsh)
+        room.send(room.ada, ada, 1)
+    room.send(room.bob, bob, 5, **{spoil(bob): "77"})
+    assert points(room, week) == (0, 6)
+    return week
+
+
+def points(room, week):
+    return room.points(week, room.ada), room.points(week, room.bob)
+
+
+def preview(room, week):
+    room.visit(room.instructor, url(room, "start_regrade", week), {})
+    return Regrade.objects.latest("pk")
+
+
+def apply(room, regrade, **data):
+    room.visit(room.instructor, regrade.get_absolute_url(), {"reason": "Key fixed"} | data)
+
+
+def outcomes(regrade):
+    return sorted(regrade.outcomes.values_list("student__name", "before", "after"))
+
+
+def test_the_preview_says_who_changes_and_changes_nothing(room, week):
+    def rows():
+        return list(Variant.objects.values()), list(Snapshot.objects.values())
+
+    before = rows()
+    assert outcomes(preview(room, week)) == [("Ada", 0, 1), ("Bob", 6, 5)]
+    assert (points(room, week), rows()) == ((0, 6), before)
+
+
+def test_by_default_nobody_goes_down(room, week):
+    apply(room, preview(room, week))
+    assert points(room, week) == (1, 6)
+    assert room.ada.changes.get().summary == "Regraded Week 1: 0 → 1"
+    assert not room.bob.changes.exists()
+
+
+def test_grades_go_down_on_request_and_a_second_regrade_finds_nothing(room, week):
+    apply(room, preview(room, week), may_lower="on")
+    assert points(room, week) == (1, 5)
+    assert outcomes(preview(room, week)) == []
+
+
+def test_later_attempts_meet_the_new_key_on_the_same_numbers(room):
+    week = room.homework()
+    [variant] = room.variants(week, room.ada)
+    spoil(variant)
+    apply(room, preview(room, week))
+    assert Variant.objects.get(pk=variant.pk).problem.to_dict() == variant.problem.to_dict()
+
+
+def test_on_time_work_stays_on_time(room, week, clock):
+    clock.shift(30 * DAY)
+    apply(room, preview(room, week))
+    assert points(room, week) == (1, 6)
+
+
+def test_a_sheet_that_arrives_in_mid_regrade_is_not_lost(room, week, monkeypatch):
+    regrade = preview(room, week)
+    [variant] = room.variants(week, room.ada)
+    sent = []
+
+    def interrupted(work):
+        fresh = remarking.fresh_marks(work)
+        if work.student == room.ada and not sent:
+            sent.append(room.send(room.ada, variant, 3))
+        return fresh
+
+    monkeypatch.setattr(regrading, "fresh_marks", interrupted)
+    apply(room, regrade)
+    assert [round(6 * s.score) for s in variant.submissions.order_by("attempt")] == [1, 3]
+    assert points(room, week) == (3, 6)
+
+
+def test_lost_and_repeated_tasks_apply_it_once(room, week, clock, monkeypatch):
+    regrade = preview(room, week)
+    monkeypatch.setattr(regrading, "STEP_WORKS", 1)
+    regrading.begin_applying(regrade, room.instructor, "Key fixed", may_lower=False)
+    regrading.step(regrade.pk)
+    assert "1 of 2 students" in room.read(room.instructor, regrade.get_absolute_url())
+    clock.shift(MINUTE)
+    resume_regrades()
+    advance_regrade(regrade.pk)
+    apply(room, regrade, may_lower="on")
+    regrade.refresh_from_db()
+    assert (regrade.state, points(room, week), room.ada.changes.count()) == ("done", (1, 6), 1)
+
+
+def test_work_that_cannot_be_read_keeps_its_marks_and_holds_up_nobody(room, week):
+    [bob] = room.variants(week, room.bob)
+    Snapshot.objects.filter(pk=bob.snapshot_id).update(problem={"version": 0})
+    regrade = preview(room, week)
+    apply(room, regrade, may_lower="on")
+    assert points(room, week) == (1, 6)
+    assert regrade.outcomes.get(failed=True).student == room.bob
+
+
+def test_a_quiz_sheet_that_broke_the_grader_gets_its_marks(room, clock, monkeypatch):
+    quiz = room.quiz()
+    [variant] = room.start(quiz, room.ada)
+    with monkeypatch.context() as broken:
+        broken.setattr(grader, "grade", lambda *_: 1 / 0)
+        room.visit(room.ada, variant.get_absolute_url() + "draft/", sheet_of(variant, 4))
+        clock.shift(DAY)
+        room.read(room.ada, quiz.get_absolute_url())
+    assert room.points(quiz, room.ada) == 0
+    apply(room, preview(room, quiz))
+    assert room.points(quiz, room.ada) == 4
