@@ -47,8 +47,8 @@ def test_broken_tex_is_shown_as_written():
     assert Elements(tex(r"\left( a <b")).text == r"\left( a <b"
 
 
-def test_a_long_working_can_wrap_before_each_further_equals_sign():
-    assert tex("z = 2 + 3 = 5", display=True).count("<math") == 2
+def test_a_long_working_can_wrap_before_each_equals_sign():
+    assert tex("z = 2 + 3 = 5", display=True).count("<math") == 3
     assert Elements(tex("z = 2 + 3 = 5", display=True)).text == "z=2+3=5"
 
 

@@ -16,12 +16,14 @@ def mathml(source: str, display: bool = False) -> str:
         return f"<code>{escape(source)}</code>"
     if not display:
         return _math(list(row), {})
+    # \quad and \qquad part the equations of a list, which breaks only between them.
+    gaps = [part for part in row if part.get("width") in ("1em", "2em")]
     pieces: list[list[Element]] = [[]]
     for part in row:
-        if part.text == "=" and any(earlier.text == "=" for earlier in pieces[-1]):
+        if part.text == "=" and not gaps:
             pieces.append([])
         pieces[-1].append(part)
-        if part.get("width") in ("1em", "2em"):  # \quad and \qquad part one equation from the next
+        if part in gaps:
             pieces.append([])
     shown = "".join(_math(piece, {"displaystyle": "true"}) for piece in pieces if piece)
     return f'<span class="displayed">{shown}</span>'

@@ -159,7 +159,7 @@ class Sheet:
         submission = self.submission
         if not (submission and submission.sheet) or submission.state == State.PENDING:
             return None
-        if submission.answers.get(blank_id, "") != self.answers.get(blank_id, ""):
+        if submission.answers.get(blank_id, "").strip() != self.answers.get(blank_id, "").strip():
             return None
         mark = submission.sheet.marks[blank_id]
         if submission.state == State.HANDED_BACK:
