@@ -166,7 +166,8 @@ class Chain:
         if place.case and not differs:
             return
         distances = [max(self._distance[read] for read in route.inputs) for _, route in usable]
-        rules, routes = zip(*usable, strict=True)
+        # Where the taught rule reads only givens, such as a cached a, no other route is open.
+        rules, routes = zip(*(usable if distances[0] else usable[:1]), strict=True)
         self.steps[step_id] = Step(step_id, place, rules, routes, distances.index(min(distances)))
         self._distance[step_id] = min(distances) + 1
 

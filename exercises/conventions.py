@@ -31,7 +31,9 @@ def conventions(
         )
     if "decay" in chain:
         yield r"The loss also has the penalty $P = \frac{\lambda}{2} \sum w^2$, over weights only."
-    bare = [str(layer) for layer in range(1, network.depth + 1) if _unbiased(chain, layer)]
+    worked = {step.id for blank in blanks for step in chain.leading_to(blank.step or "")}
+    layers = range(1, network.depth + 1)
+    bare = [str(at) for at in layers if f"z{at}" in worked and f"b{at}" not in chain]
     if bare:
         yield (
             "There are no biases." if len(bare) == network.depth else f"No bias in {_layers(bare)}."
@@ -43,10 +45,6 @@ def conventions(
         yield rf"An update is one step of gradient descent at the learning rate $\eta$.{held}"
     if any(blank.step and blank.key for blank in blanks):
         yield f"Keep at least {precision} at every step."
-
-
-def _unbiased(chain: Chain, layer: int) -> bool:
-    return f"z{layer}" in chain.steps and f"b{layer}" not in chain
 
 
 def _layers(numbers: Sequence[str]) -> str:

@@ -8,6 +8,9 @@ from exercises.network import step_name
 from exercises.rounding import RELATIVE_BAND, Array, Rounded, Value, to_significant
 from exercises.working import Working
 
+# A value within this many bands of zero is not told apart from it.
+CLEAR_OF_ZERO = 1.5
+
 
 class Key(NamedTuple):
     value: Array

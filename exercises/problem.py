@@ -146,8 +146,7 @@ class Problem:
             "loss": self.loss,
             "cases": _listed(self.network.cases),
             "hold_bias": self.network.hold_bias,
-            "digits": self.precision.digits,
-            "significant": self.precision.significant,
+            "significant" if self.precision.significant else "decimals": self.precision.digits,
             "sizes": list(self.sizes),
             "show_diagram": self.show_diagram,
             "givens": {step_id: _listed(given) for step_id, given in self.givens.items()},
@@ -176,7 +175,9 @@ class Problem:
             network=Network(
                 tuple(stored["activations"]), stored["loss"], cases, stored["hold_bias"]
             ),
-            precision=Precision(stored["digits"], stored["significant"]),
+            precision=Precision(
+                stored.get("decimals") or stored["significant"], "significant" in stored
+            ),
             sizes=tuple(stored["sizes"]),
             show_diagram=stored["show_diagram"],
             givens=stored["givens"],

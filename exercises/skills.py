@@ -27,7 +27,11 @@ SKILLS = {
     "checking": "Checking and explaining",
 }
 
-_STAGE_OF_KIND = {"penalty": "loss", "dW": "gradient", "db": "gradient", "slope": "gradient"}
+_STAGE_OF_KIND = {
+    "penalty": "loss",
+    **dict.fromkeys(("dW", "db", "slope"), "gradient"),
+    **dict.fromkeys(("W", "b"), "update"),
+}
 _SKILL_OF_STAGE = {"z": "forward", "a": "forward", "u": "loss", "other": "checking"}
 
 
@@ -35,7 +39,7 @@ def stage_of(step_id: str, depth: int) -> str:
     kind, layer, *_ = step_name(step_id)
     if kind == "da":
         return "u" if layer == depth else "back"
-    return "update" if kind in ("W", "b") else _STAGE_OF_KIND.get(kind, kind)
+    return kind if kind in STAGES else _STAGE_OF_KIND.get(kind, "other")
 
 
 def skill_of(stage: str) -> str:

@@ -1,6 +1,6 @@
 """The ways in which one mistake can reach a step: the chain with one rule swapped."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,8 +9,7 @@ import numpy as np
 from exercises.chain import Chain, Route, Step
 from exercises.mistakes import MISTAKES
 from exercises.mistakes.definition import Wrong
-from exercises.network import Shape
-from exercises.working import Working
+from exercises.network import step_name
 
 
 class Swap(NamedTuple):
@@ -23,43 +22,52 @@ class Swap(NamedTuple):
 def swaps_for(chain: Chain, target: str, known: frozenset[str]) -> tuple[Swap, ...]:
     """Each mistake between the known steps and the target, made once or at every chance."""
     steps = chain.leading_to(target, known)
+    # Behind a cached activation the student never meets a z, so cannot misuse one.
+    cached = {f"z{given[1:]}" for given in chain.given if step_name(given).kind == "a"}
+    unseen = cached - known - chain.given.keys() - {step.id for step in steps}
     found = []
     for mistake in MISTAKES.values():
-        for index, wrong in enumerate(mistake.rules):
-            routes = dict(_wrong_routes(chain, steps, wrong))
-            choices: list[tuple[str, ...]] = [(site,) for site in routes]
-            if len(routes) > 1:
-                choices.append(tuple(routes))
-            for sites in choices:
-                path = _path(steps, {site: routes[site] for site in sites})
-                if _shape_after(chain, path) in _typeable(chain.shape(target), len(path)):
-                    found.append(Swap(mistake.id, (index, sites), path))
+        chances: dict[str, list[Route]] = {}
+        for wrong in mistake.rules:
+            for site, route in _wrong_routes(chain, steps, wrong):
+                if unseen.isdisjoint(route.inputs):
+                    chances.setdefault(site, []).append(route)
+        for form, swapped in _ways(chances):
+            path = _path(steps, swapped)
+            found.append(Swap(mistake.id, (form, tuple(swapped)), path))
     return tuple(found)
 
 
-def _typeable(shape: Shape, length: int) -> Collection[Shape]:
-    """A true matrix can be handed in transposed, but cannot be carried on that way."""
-    return (shape, (shape[1], shape[0])) if min(shape) > 1 and length == 1 else (shape,)
+def _ways(chances: Mapping[str, list[Route]]) -> Iterator[tuple[int, dict[str, Route]]]:
+    for site, routes in chances.items():
+        yield from ((form, {site: route}) for form, route in enumerate(routes))
+    for form in range(max(map(len, chances.values())) if len(chances) > 1 else 0):
+        yield form, {site: routes[min(form, len(routes) - 1)] for site, routes in chances.items()}
 
 
 def _wrong_routes(chain: Chain, steps: list[Step], wrong: Wrong) -> Iterator[tuple[str, Route]]:
     for step in steps:
         if step.rules[0].name in wrong.replaces.split() and wrong.when(step.place):
             route = chain.bind(wrong.compute, step.place)
-            shapes = _typeable(chain.shape(step.id), 1 if step is steps[-1] else 2)
-            possible = route and _shape_after(chain, ((step.id, route),)) in shapes
-            if route and possible and _ever_differs(chain, route, step.routes[0]):
+            if route and _possible(chain, route, step, last=step is steps[-1]):
                 yield step.id, route
 
 
-def _ever_differs(chain: Chain, wrong: Route, right: Route) -> bool:
-    """False where the shapes make the two rules one, as Wᵀ is W for a single weight."""
+def _possible(chain: Chain, wrong: Route, step: Step, last: bool) -> bool:
+    """False where the shapes forbid it (Wδ, unless W is square) or make it right (a 1×1 Wᵀ)."""
+    right, (rows, columns) = step.routes[0], chain.shape(step.id)
+    # A true matrix can be handed in transposed, but cannot be carried on that way.
+    shapes = [(rows, columns)] + [(columns, rows)] * (last and min(rows, columns) > 1)
     rng = np.random.default_rng(0)
     for _ in range(20):
         values = {read: rng.normal(size=chain.shape(read)) for read in wrong.inputs + right.inputs}
         with np.errstate(all="ignore"):
-            if not np.array_equal(wrong(values), right(values)):
-                return True
+            try:
+                result = wrong(values)
+            except (ValueError, IndexError):
+                return False
+            if not np.array_equal(result, right(values)):
+                return result.shape in shapes
     return False
 
 
@@ -69,14 +77,3 @@ def _path(steps: list[Step], swapped: Mapping[str, Route]) -> tuple[tuple[str, R
         if step.id in swapped or any(read in path for read in step.routes[0].inputs):
             path[step.id] = swapped.get(step.id, step.routes[0])
     return tuple(path.items())
-
-
-def _shape_after(chain: Chain, path: tuple[tuple[str, Route], ...]) -> Shape | None:
-    """None where the shapes rule the mistake out, as for Wδ when W is not square."""
-    stand_ins = {read: np.ones(chain.shape(read)) for _, route in path for read in route.inputs}
-    try:
-        with np.errstate(all="ignore"):
-            rows, columns = Working(chain, stand_ins).replayed(path).shape
-    except (ValueError, IndexError):
-        return None
-    return rows, columns

@@ -13,7 +13,7 @@ from random import Random
 from typing import NamedTuple
 
 from exercises.drawing import Draw, Unfit
-from exercises.keys import Key, before_update, picked
+from exercises.keys import CLEAR_OF_ZERO, Key, before_update, picked
 from exercises.network import TemplateError
 from exercises.rounding import RELATIVE_BAND, Precision
 from exercises.swaps import Swap, swaps_for
@@ -100,7 +100,8 @@ def _sights(draw: Draw) -> Iterator[tuple[Sight, bool]]:
         if question.kind == "step" and question.step:
             entry = draw.entry(question)
             key = draw.key(question.step, question.key, entry)
-            yield Sight(question.id), ((key.value == 0) | (abs(key.value) > 1.5 * key.margin)).all()
+            clear = (key.value == 0) | (abs(key.value) > CLEAR_OF_ZERO * key.margin)
+            yield Sight(question.id), bool(clear.all())
             for swap, shows in tried_swaps(draw, question.step, key, draw.asked_steps, entry):
                 yield Sight(question.id, swap.mistake, swap.way), shows
     lines = draw.recipe.bug_lines

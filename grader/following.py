@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from exercises import Problem
-from exercises.keys import Key, before_update, key_for, picked
+from exercises.keys import CLEAR_OF_ZERO, Key, before_update, key_for, picked
 from exercises.rounding import RELATIVE_BAND, Array, Rounded
 from exercises.swaps import Swap, swaps_for
 from exercises.working import Working
@@ -71,7 +71,7 @@ class OwnWorking:
         ways = list(self._followed(answer, step_id))
         for followed in ways if any(answer.entries) else ():
             close = within(answer.entries, followed.entries, followed.margin.ravel().tolist())
-            if (np.abs(followed.value) <= followed.margin).all():
+            if (np.abs(followed.value) <= CLEAR_OF_ZERO * followed.margin).all():
                 if all(close):  # zeros are no evidence of a method, right or wrong
                     return Finding(partly_right(answer, accepted, self._advice(step_id)))
                 close = [False] * len(close)
@@ -90,7 +90,9 @@ class OwnWorking:
         drifts = self._drifts(ways[0], step_id, answer) if ways else blank.band
         rows = zip(answer.entries, taught, drifts, accepted, strict=True)
         wrong = [(entry, value, drift) for entry, value, drift, right in rows if not right]
-        rules = self._fitting_rules(answer.array, answer, step_id)
+        # Where too few digits were typed to tell the right rule from a wrong one, blame neither.
+        vague = all(abs(e - v) <= d + unshown_digits(e, self.precision) for e, v, d in wrong)
+        rules = () if vague else self._fitting_rules(answer.array, answer, step_id)
         return Finding(mark, (*rules, *slips(wrong, self.precision)))
 
     def _followed(self, answer: Answer, step_id: str) -> Iterator[Key]:
@@ -148,8 +150,8 @@ class OwnWorking:
         return bool((np.abs(typed - wrong.value) <= drift + np.reshape(unshown, typed.shape)).all())
 
     def _sound_inputs(self, step_id: str) -> bool:
-        """Whether every entry that this step is worked from has the right method behind it."""
-        steps = self.chain.leading_to(step_id, self.known)
+        """Whether every entry upstream of this step has the right method behind it."""
+        steps = self.chain.leading_to(step_id)
         reads = {read for step in steps for route in step.routes for read in route.inputs}
         return reads & self.known <= self.accepted
 

@@ -69,7 +69,7 @@ class FormulaWorking:
         mark = Mark("incorrect", message="This is not equal to the right formula.")
         by_shape = ("wrong-shape",) * bool(answer.misfit)
         typed = self._on_squares(answer)
-        if typed is None:
+        if typed is None or not typed.any():
             return Finding(mark, by_shape, answer.misfit)
         names = {step_named(name, blank.matrix_formula) for name in blank.names}
         own = {
@@ -87,7 +87,7 @@ class FormulaWorking:
         ]
         workings = [Working(chain, known) for known in entries]
         exact = [steps[step_id] for steps in _exact(self.network, units)]
-        if not answer.misfit and typed.any() and not _same(typed, exact):
+        if not answer.misfit and not _same(typed, exact):
             for way in (workings, [Working(chain, known, "other") for known in entries]):
                 if _same(typed, [working.worked(step_id) for working in way]):
                     return Finding(FOLLOWS)
@@ -97,7 +97,7 @@ class FormulaWorking:
             if _same(typed[:1], [workings[0].replayed(swap.path)])
             and _same(typed, [working.replayed(swap.path) for working in workings])
         ]
-        if typed.any() and _same(-typed, [working.worked(step_id) for working in workings]):
+        if _same(-typed, [working.worked(step_id) for working in workings]):
             fits.append("sign-slip")
         return Finding(mark, (*fits, *by_shape), answer.misfit)
 

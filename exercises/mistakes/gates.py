@@ -37,6 +37,16 @@ MISTAKES = (
         (Wrong("gate", lambda z: z**0, _ramp),),
     ),
     Mistake(
+        "relu-gate-on-error",
+        "gate",
+        "The gate was opened by the error's sign",
+        "The forward pass decides which gates are open, by the sign of z. An open gate passes "
+        "the error whether it is positive or negative.",
+        r"f'(z) = [z > 0]",
+        r"f'(z) = [\partial L/\partial a > 0]",
+        (Wrong("gate", lambda u, f: f.slope(u), _ramp),),
+    ),
+    Mistake(
         "gate-is-activation",
         "gate",
         "The activation was used as its own slope",
@@ -104,15 +114,5 @@ MISTAKES = (
             Wrong("gate", lambda z_next, f: f.slope(z_next)),
             Wrong("gate", lambda z_prev, f: f.slope(z_prev)),
         ),
-    ),
-    Mistake(
-        "relu-gate-on-error",
-        "gate",
-        "The gate was opened by the error's sign",
-        "The forward pass decides which gates are open, by the sign of z. An open gate passes "
-        "the error whether it is positive or negative.",
-        r"f'(z) = [z > 0]",
-        r"f'(z) = [\partial L/\partial a > 0]",
-        (Wrong("gate", lambda u, f: f.slope(u), _ramp),),
     ),
 )

@@ -1,0 +1,161 @@
+"""What holds for every built-in scenario, and what each core one must bring out."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from functools import cache
+
+import numpy as np
+import pytest
+from latex2mathml.converter import convert
+
+from exercises import (
+    MISTAKES,
+    SKILLS,
+    STAGES,
+    Problem,
+    generate,
+    hints,
+    load_template,
+    scenarios,
+    survey,
+    worked_solution,
+)
+from exercises.working import exact_values
+from grader import grade
+
+every_scenario = pytest.mark.parametrize("scenario", scenarios())
+
+
+@cache
+def variants(scenario):
+    return [generate(scenario, seed) for seed in range(20)]
+
+
+def steps_of(scenario):
+    return [exact_values(problem.chain, problem.arrays) for problem in variants(scenario)]
+
+
+@every_scenario
+def test_its_answers_solve_it_after_storage(scenario):
+    for problem in variants(scenario):
+        stored = Problem.from_dict(json.loads(json.dumps(problem.to_dict(), allow_nan=False)))
+        assert stored == problem == problem.rekeyed()
+        sheet = grade(stored, {blank.id: blank.answer for blank in problem.blanks})
+        assert (sheet.solved, sheet.score) == (True, 1)
+        assert grade(stored, {}).score == 0
+
+
+@every_scenario
+def test_it_has_a_forecast_hints_a_solution_and_a_closing_check(scenario):
+    problem = variants(scenario)[0]
+    solution = worked_solution(problem)
+    assert problem.forecast.answer in [option.id for option in problem.forecast.options]
+    assert solution.closing
+    assert len(solution.steps) >= len(problem.blanks)
+    texts = [problem.story, solution.closing, problem.forecast.explanation, *problem.conventions]
+    for blank in problem.blanks:
+        assert blank.skill in SKILLS
+        assert blank.stage in STAGES
+        assert hints(problem, blank.id)
+        texts += hints(problem, blank.id)
+    formulas = [tex for text in texts for tex in re.findall(r"\$+([^$]+)\$+", text)]
+    formulas += [tex for step in solution.steps for tex in (step.equation, step.working) if tex]
+    for tex in (*formulas, *problem.shown_givens):
+        assert "\\" not in convert(tex), tex
+    assert not [text for text in texts if "undefined" in text or "{{ " in text]
+
+
+@every_scenario
+def test_hints_hold_no_key(scenario):
+    for problem in variants(scenario)[:4]:
+        keys = {abs(entry) for blank in problem.blanks if blank.step for entry in blank.key}
+        telling = {f"{key:.4f}" for key in keys if round(key, 2) != round(key, 4)}
+        for blank in problem.blanks:
+            assert not telling & set(re.findall(r"\d+\.\d+", " ".join(hints(problem, blank.id))))
+
+
+@every_scenario
+def test_a_numeric_scenario_has_hundreds_of_variants(scenario):
+    if any(blank.key for blank in variants(scenario)[0].blanks):
+        assert survey(load_template(scenario)).variants >= 200
+    else:
+        assert not load_template(scenario).varies
+
+
+@every_scenario
+def test_every_variant_shows_the_same_wrong_rules(scenario):
+    by_network = {}
+    for problem in variants(scenario):
+        rules = {mistake for mistake in problem.detects if MISTAKES[mistake].rules}
+        assert by_network.setdefault(problem.network, rules) == rules
+
+
+def test_the_unit_can_show_the_whole_catalogue():
+    assert {m for name in scenarios() for m in variants(name)[0].detects} == set(MISTAKES)
+
+
+def test_a_seed_gives_the_same_problem_in_another_process():
+    program = "import exercises as e; print(e.generate('find-the-bug', 7).to_dict())"
+    environment = {**os.environ, "PYTHONHASHSEED": "12345"}
+    printed = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    assert printed.strip() == str(variants("find-the-bug")[7].to_dict())
+
+
+def test_a_snapshot_from_a_later_release_is_refused():
+    with pytest.raises(ValueError, match="version 2 snapshot"):
+        Problem.from_dict({**variants("relu-gate")[0].to_dict(), "version": 2})
+
+
+CASES = {
+    "sigmoid-undershoot": lambda v: v["delta1"] < 0 < v["gate1"] <= 0.25 and v["a1_new"] > v["a1"],
+    "sigmoid-overshoot": lambda v: v["delta1"] > 0 and v["a1_new"] < v["a1"],
+    "zero-error": lambda v: abs(v["dW1"]) < 5e-5 and v["gate1"] > 0.14,
+    "saturated-sigmoid": lambda v: abs(v["da1"]) > 0.99 and 0 < abs(v["delta1"]) < 0.006,
+    "relu-gate": lambda v: (v["z1"] > 0).any() and (v["z1"] < 0).any() and v["da1"].all(),
+    "softmax-cross-entropy": lambda v: ((v["delta1"] < 0) == v["y"]).all(),
+    "bce-update": lambda v: v["loss_new"] < v["loss"] and "b1_new" not in v,
+    "two-layer": lambda v: v["loss_new"] < v["loss"] and len(v["delta2"]) > 1,
+    "update-new-loss": lambda v: v["loss_new"] < v["loss"],
+    "mini-batch": lambda v: v["loss_new"] < v["loss"],
+    "vanishing-gradient": lambda v: 0 < abs(v["delta1"]) < abs(v["delta5"]) / 100,
+    "exploding-gradient": lambda v: abs(v["delta1"]) > abs(v["delta5"]) * 30,
+    "finite-difference": lambda v: abs(v["slope"] - v["dW1"]) < 2e-4,
+    "saturated-losses": lambda v: v["dW1_ce"] / v["dW1"] > 100,
+}
+
+
+@pytest.mark.parametrize("scenario", CASES)
+def test_every_variant_is_its_case(scenario):
+    assert all(CASES[scenario](steps) for steps in steps_of(scenario))
+
+
+def test_three_targets_give_three_signs():
+    for v in steps_of("three-targets"):
+        errors = [v[f"delta1_{case}"].item() for case in ("first", "second", "third")]
+        assert sorted(np.sign(np.round(errors, 4))) == [-1, 0, 1]
+
+
+def test_the_word_problem_is_only_a_story():
+    problems = [generate("word-problem", seed) for seed in range(40)]
+    assert len({problem.story[:12] for problem in problems}) >= 6
+    for problem in problems:
+        assert not problem.show_diagram
+        assert not problem.shown_givens
+        numbers = [float(number) for number in re.findall(r"\$(-?[\d.]+)\$", problem.story)]
+        givens = problem.givens
+        assert sorted(numbers) == sorted([*givens["x"], *givens["W1"][0], *givens["b1"]])
+
+
+def test_the_planted_bug_is_on_the_line_that_the_key_names():
+    for problem in variants("find-the-bug"):
+        right = exact_values(problem.chain, problem.arrays)
+        lines = re.findall(r"^\d\. .* = (.*)$", problem.story, re.MULTILINE)
+        shown = [[float(n) for n in re.findall(r"-?\d+\.?\d*", line)] for line in lines]
+        steps = load_template("find-the-bug").recipes[0].bug_lines
+        agrees = [
+            np.allclose(s, right[n].ravel(), 0, 6e-5) for s, n in zip(shown, steps, strict=True)
+        ]
+        assert "abcdefgh"[agrees.index(False)] == problem.blank("bug_line").answer

@@ -1,0 +1,185 @@
+"""Marking whole sheets: bands, follow-through and diagnosis."""
+
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.marking import HONEST, measure
+from benchmarks.simulated import Student
+from exercises import generate
+from grader import MarkedSheet, grade
+from tests.support.templates import neuron, problem_from
+
+EXAMPLES = Path(__file__).parents[1] / "cases" / "worked-examples.jsonl"
+CHAIN = ["z1", "a1", "da1", "gate1", "delta1", "dW1"]
+RIGHT = {"z1": "1", "a1": "0.7311", "da1": "-0.2689", "gate1": "0.1966", "delta1": "-0.0529"}
+
+
+def outcome(problem, typed, blank):
+    mark = grade(problem, typed).marks[blank]
+    return mark.verdict, mark.mistake
+
+
+@pytest.mark.parametrize(
+    "example",
+    [json.loads(line) for line in EXAMPLES.read_bytes().splitlines()],
+    ids=lambda e: e["id"],
+)
+def test_worked_examples(example):
+    problem = problem_from(**example["template"])
+    for sheet in example["sheets"]:
+        for blank, expected in sheet["expect"].items():
+            assert expected in outcome(problem, sheet["typed"], blank), (blank, sheet["typed"])
+
+
+def test_simulated_students_are_marked_to_the_targets():
+    names = ["sigmoid-undershoot", "relu-gate", "word-problem", "two-layer", "mini-batch"]
+    tally = measure(names, range(6))
+    assert {target: tally.failures[target] for target in tally.missed()} == {}
+
+
+def tenths(rows, columns):
+    entry = st.integers(-20, 20).map(lambda n: n / 10)
+    row = st.lists(entry, min_size=columns, max_size=columns)
+    return st.lists(row, min_size=rows, max_size=rows)
+
+
+@given(
+    hidden=st.sampled_from(["sigmoid", "tanh", "relu", "leaky_relu", "linear"]),
+    output=st.sampled_from(
+        [
+            ("sigmoid", "half_squared_error"),
+            ("tanh", "mean_squared_error"),
+            ("linear", "squared_error"),
+        ]
+    ),
+    weights=st.tuples(tenths(3, 2), tenths(2, 3), tenths(3, 1), tenths(2, 1)),
+    habits=st.sampled_from(HONEST),
+)
+@settings(max_examples=60, derandomize=True, deadline=None)
+def test_honest_rounding_is_correct_on_unvetted_networks(hidden, output, weights, habits):
+    problem = problem_from(
+        activations=[hidden, output[0]],
+        loss=output[1],
+        ask=["z1", "a1", "a2", "loss", "delta2", "dW2", "da1", "delta1", "dW1", "W1_new", "b1_new"],
+        givens=dict(zip(("W1", "W2", "b1", "x"), weights, strict=True), y=[1, 0], eta=0.3),
+    )
+    sheet = Student(problem.to_dict(), habits).sheet()
+    assert grade(problem, sheet).solved
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("-0.0531", ("correct", None)),
+        ("-0.0540", ("incorrect", None)),
+        ("-0.053", ("correct", None)),
+        ("-0.05", ("incorrect", None)),
+        ("0.0529", ("incorrect", "sign-slip")),
+        ("-0.529", ("incorrect", "decimal-slip")),
+        ("-0.0053", ("incorrect", "decimal-slip")),
+        ("[-0.0529, 0]", ("incorrect", "wrong-shape")),
+        ("-0.0723", ("incorrect", "gate-added")),
+        ("-0.05.29", ("unreadable", None)),
+        (" ", ("empty", None)),
+    ],
+)
+def test_one_blank_after_right_ones(typed, expected):
+    assert outcome(neuron(CHAIN), {**RIGHT, "delta1": typed}, "delta1") == expected
+
+
+def test_short_rounding_follows_and_is_named():
+    typed = {"z1": "1", "a1": "0.73", "da1": "-0.27", "gate1": "0.20", "delta1": "-0.054"}
+    sheet = grade(neuron(CHAIN[:5]), typed)
+    early = {blank for blank, mark in sheet.marks.items() if mark.mistake == "rounded-too-early"}
+    assert early == {"gate1", "delta1"}
+    assert (sheet.score, sheet.solved) == (1, False)
+
+
+def test_a_mistake_in_a_step_left_blank_is_still_named():
+    assert outcome(neuron(CHAIN), {"delta1": "0.0529"}, "delta1") == ("incorrect", "error-reversed")
+
+
+def test_the_mistake_that_explains_most_blanks_wins():
+    # For y = 1 the absolute error is the reversed one; only the second output tells them apart.
+    givens = {"W1": [[0.5], [-0.3]], "b1": [0, 0], "y": [1, 0]}
+    blanks = {
+        name: {"step": "da1", "entry": [row, 1]} for row, name in ((1, "first"), (2, "other"))
+    }
+    problem = neuron(["first", "delta1"], givens=givens, blanks=blanks)
+    typed = {"first": "0.2689", "delta1": "[0.0529, 0.0811]"}
+    assert outcome(problem, typed, "first") == ("incorrect", "error-absolute")
+    assert outcome(problem, {"first": "0.2689"}, "first") == ("incorrect", "error-reversed")
+
+
+def test_the_gate_may_follow_from_either_z_or_a():
+    problem = neuron(CHAIN)
+    for gate in ("0.1050", "0.1600"):  # σ′(2), and 0.8 × 0.2
+        typed = {"z1": "2", "a1": "0.8", "gate1": gate}
+        assert outcome(problem, typed, "gate1") == ("follows", None)
+
+
+def test_under_cross_entropy_delta_may_go_the_long_way_round():
+    problem = neuron(["a1", "da1", "gate1", "delta1"], loss="binary_cross_entropy")
+    typed = {"a1": "0.7311", "da1": "-1.3678", "gate1": "0.7311", "delta1": "-1"}
+    assert outcome(problem, typed, "delta1") == ("follows", None)
+
+
+def test_tiny_numbers_everywhere_earn_nothing():
+    assert grade(neuron(CHAIN), dict.fromkeys(CHAIN, "0.0001")).score == 0
+
+
+def test_an_update_is_measured_by_its_change():
+    problem = neuron(["W1_new"], givens={"x": [0.1], "W1": [[10]], "eta": 0.5})
+    assert problem.blanks[0].key == pytest.approx([10.002644])
+    assert outcome(problem, {"W1_new": "10.0026"}, "W1_new") == ("correct", None)
+    assert outcome(problem, {"W1_new": "10"}, "W1_new") == ("incorrect", None)
+    assert outcome(problem, {"W1_new": "9.9974"}, "W1_new")[0] == "incorrect"
+
+
+def test_an_array_earns_its_share_and_a_dead_unit_has_no_band():
+    givens = {"z1": [5, -2], "da1": [0.3, -0.4], "x": [2, 3]}
+    problem = problem_from(activations=["relu"], ask=["dW1"], givens=givens)
+    mark = grade(problem, {"dW1": "[[0.6, 0.9], [0.00001, 0]]"}).marks["dW1"]
+    assert (mark.verdict, mark.credit, mark.wrong_entries) == ("incorrect", 0.75, ((1, 0),))
+
+
+def test_a_transposed_gradient_is_named_whatever_its_shape():
+    givens = {"delta1": [0.1, 0.2, 0.3], "x": [2, 5]}
+    problem = problem_from(activations=["linear"], ask=["dW1"], givens=givens)
+    typed = {"dW1": "[[0.2, 0.4, 0.6], [0.5, 1, 1.5]]"}
+    assert outcome(problem, typed, "dW1") == ("incorrect", "gradient-transposed")
+
+
+def test_significant_digits_reject_zero_for_a_tiny_key():
+    problem = problem_from(
+        activations=["sigmoid"], significant=4, ask=["gate1"], givens={"z1": [-20]}
+    )
+    assert outcome(problem, {"gate1": "2.06e-9"}, "gate1") == ("correct", None)
+    assert outcome(problem, {"gate1": "0"}, "gate1")[0] == "incorrect"
+
+
+def test_counts_are_exact_and_options_can_name_a_mistake():
+    problem = generate("architecture-shapes", 1)
+    near = float(problem.blank("in_all").answer) + 0.1
+    assert outcome(problem, {"in_all": near}, "in_all") == ("incorrect", None)
+    problem = generate("transpose-shapes", 1)
+    (untransposed,) = (o.id for o in problem.blank("product").options if o.mistake)
+    marked = outcome(problem, {"product": untransposed}, "product")
+    assert marked == ("incorrect", "transpose-dropped")
+
+
+EXTREMES = st.sampled_from([0, 1, -1, 0.5, 1e-300, 1e-9, 1e9, 1e150, -1e300, 1.7e308, 5e-324])
+
+
+@given(st.sampled_from(["bce-update", "softmax-cross-entropy", "vanishing-gradient"]), st.data())
+@settings(max_examples=150, derandomize=True, deadline=None)
+def test_any_numbers_get_marks_that_can_be_stored(scenario, data):
+    problem = generate(scenario, 0)
+    typed = {blank.id: [data.draw(EXTREMES) for _ in blank.key] for blank in problem.blanks}
+    sheet = grade(problem, typed)
+    assert 0 <= sheet.score <= 1
+    assert MarkedSheet.from_dict(json.loads(json.dumps(sheet.to_dict(), allow_nan=False))) == sheet
