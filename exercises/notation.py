@@ -21,7 +21,7 @@ _TITLES = {
     "penalty": "Penalty",
     "da": "Slope of the loss at the activation",
     "gate": "Gate",
-    "delta": "Error",
+    "delta": "Error signal",
     "dW": "Weight gradient",
     "db": "Bias gradient",
     "W": "Weights",
