@@ -153,3 +153,11 @@ def test_an_extension_must_give_more_time(room, form, complaint):
     url = room.url("extend_section", room.homework(), room.lab)
     assert complaint in room.visit(room.instructor, url, form).text
     assert not Extension.objects.exists()
+
+
+def test_a_time_left_alone_is_kept_even_in_an_hour_that_happens_twice(room):
+    closes = datetime.fromisoformat("2027-11-07T06:30:15Z")
+    homework = room.homework(closes_at=closes)
+    assert save(room, homework, pick() | {"closes_at": "2027-11-07T01:30"}).status_code == 302
+    assert Assignment.objects.get().closes_at == closes
+    assert not room.course.changes.filter(assignment_id=homework.pk).exists()

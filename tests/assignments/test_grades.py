@@ -5,6 +5,8 @@ from django.utils import timezone
 from chainmark.assignments import adjusting, extending, tasks
 from chainmark.assignments.grades import changed_since, grade_for, grades_for
 from chainmark.assignments.publishing import Pick
+from chainmark.courses.log import record
+from chainmark.courses.models import Change
 from tests.assignments.classroom import DAY, MINUTE, MONDAY, NEURON
 
 
@@ -19,7 +21,7 @@ def test_the_bulk_form_agrees_with_one_by_one_in_a_fixed_number_of_queries(room,
 
     with CaptureQueriesContext(connection) as queries:
         grades = grades_for(assignments, students)
-    assert len(queries) == 5
+    assert len(queries) == 8
     assert [grades[s.pk, assignments[0].pk].points for s in students] == [2, 3, 4, 2.5, 3]
     assert grades == {(s.pk, a.pk): grade_for(a, s) for s in students for a in assignments}
 
@@ -40,6 +42,8 @@ def test_every_kind_of_change_is_found_for_an_lms(room, clock):
     assert changed_by(tasks.close_quizzes) == set()
     assert changed_by(room.send, room.ada, hers, 3) == {ada}
     assert changed_by(adjusting.override, staff, homework, room.bob, 1, "") == {bob}
-    assert changed_by(extending.extend, staff, homework, room.lab, MONDAY + 9 * DAY) == {ada}
+    assert changed_by(extending.extend, staff, homework, room.ada, MONDAY + 9 * DAY) == {ada}
+    assert ada in changed_by(extending.extend, staff, homework, room.lab, MONDAY + 9 * DAY)
+    assert bob in changed_by(record, staff, Change.Kind.PEOPLE, "Moved Bob to Lab A")
     assert changed_by(extending.set_allowance, staff, room.ada, 0, 2) == {ada}
     assert changed_by(adjusting.void, staff, homework.items.get(), True, "") == {ada, bob}

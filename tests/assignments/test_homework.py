@@ -6,6 +6,7 @@ from django.urls import reverse
 from chainmark.assignments import adjusting, extending
 from chainmark.assignments.grades import State, grade_for
 from chainmark.assignments.publishing import Pick
+from chainmark.assignments.rules import rules_for
 from chainmark.courses import enrolling
 from chainmark.courses.models import Change
 from tests.assignments.classroom import DAY, MINUTE, MONDAY, NEURON
@@ -62,14 +63,18 @@ def test_late_work_earns_a_share_of_its_improvement_until_an_extension_covers_it
     assert room.course.changes.filter(kind=Change.Kind.DEADLINE).count() == 2
 
 
-def test_a_sections_extension_follows_its_members(room, clock):
+def test_a_sections_extension_covers_those_who_leave_or_join_it_later(room, clock):
     homework = room.homework()
     extending.extend(room.instructor, homework, room.lab, MONDAY + 9 * DAY)
     room.lab.members.set([room.bob])
+    students = [room.ada, room.bob, room.enrol("Cy")]
     clock.shift(5 * DAY)
-    for student in (room.ada, room.bob):
+    for student in students:
         room.send(student, room.variants(homework, student)[0], 6)
-    assert [room.points(homework, student) for student in (room.ada, room.bob)] == [None, 6]
+    assert [room.points(homework, student) for student in students] == [6, 6, None]
+    room.lab.delete()
+    assert room.points(homework, room.ada) == 6
+    assert "A deleted section" in room.read(room.instructor, homework.get_absolute_url())
 
 
 def test_standing_extra_days_move_every_homework(room, clock):
@@ -179,3 +184,9 @@ def test_overrides_excusals_and_voided_items(room):
     adjusting.excuse(room.instructor, homework, room.ada, True, "Ill")
     assert grade_for(homework, room.ada)[:2] == (State.EXCUSED, None)
     assert "You are excused" in room.read(room.ada, homework.get_absolute_url())
+
+
+def test_the_rules_for_a_submission_take_two_queries(room, django_assert_num_queries):
+    [variant] = room.variants(room.homework(), room.ada)
+    with django_assert_num_queries(2):
+        assert not rules_for(variant, MONDAY).closed

@@ -38,7 +38,7 @@ class Entry:
             case State.EXCUSED:
                 return "Excused", "info"
             case State.MISSING:
-                return "Missing", "error"
+                return ("Missing", "error") if self.assignment.counts else ("Not done", "")
             case State.WITHHELD if self.grade.sitting:
                 return "Clock running", "warning"
             case State.WITHHELD:

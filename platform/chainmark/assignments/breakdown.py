@@ -26,6 +26,14 @@ class Line:
     how: str
 
     @property
+    def is_opened(self) -> bool:
+        return bool(self.variant and self.variant.opened_at)
+
+    @property
+    def is_answered(self) -> bool:
+        return bool(self.variant and _has_answers(self.variant))
+
+    @property
     def is_full(self) -> bool:
         return self.credit is not None and self.credit.best >= FULL_MARKS
 
@@ -104,7 +112,11 @@ def _how(item: Item, held: list[Handout], credit: Credit) -> str:
     if item.streak:
         how = f"Best streak: {round(credit.best * item.count)} of {item.count} in a row"
     elif assignment.is_quiz:
-        source = "your better sitting" if len(held) > 1 else "your final answers"
+        source = (
+            "the better sitting"
+            if sum(h.variant.attempts > 0 for h in held) > 1
+            else "the final answers"
+        )
         how = f"{percent(credit.best)} from {source}"
     else:
         tries = "on one attempt" if attempts == 1 else f"at best in {attempts} attempts"

@@ -25,8 +25,9 @@ def home_panels(request: HttpRequest, member: Enrolment) -> list[Panel]:
 def person_panels(request: HttpRequest, staff: Enrolment, student: Enrolment) -> list[Panel]:
     if not student.is_student:
         return []
-    theirs = Extension.objects.filter(Q(student=student) | Q(section__in=student.sections.all()))
-    extensions = theirs.select_related("assignment", "section").order_by("assignment__due_at")
+    theirs = Q(student=student) | Q(holders=student) | Q(section__in=student.sections.all())
+    found = Extension.objects.filter(theirs).distinct().select_related("assignment", "section")
+    extensions = found.order_by("assignment__due_at")
     return [Panel("assignments/_extra_time.html", {"student": student, "extensions": extensions})]
 
 

@@ -35,6 +35,8 @@ def extend(
     extension, _ = Extension.objects.update_or_create(
         assignment=assignment, student=student, section=section, defaults=terms | {"reason": reason}
     )
+    if section:
+        extension.holders.add(*section.members.values_list("pk", flat=True))
     summary = f"Extended {assignment} for {extension}: {describe(extension, staff.course)}"
     if sit_again and assignment.is_quiz:
         for work in works.filter(handed_in_at__isnull=False):
@@ -67,8 +69,11 @@ def set_allowance(
 
 
 def visible_extensions(staff: Enrolment) -> QuerySet[Extension]:
-    mine = Q(student__in=visible_students(staff, dropped=True))
-    mine |= Q(section__in=visible_sections(staff))
+    if staff.sees_everyone:
+        mine = Q(assignment__course=staff.course_id)
+    else:
+        mine = Q(student__in=visible_students(staff, dropped=True))
+        mine |= Q(section__in=visible_sections(staff))
     extensions = Extension.objects.filter(mine).select_related("student", "section")
     return extensions.order_by("assignment__due_at", "section__name", "student__sort_key")
 
@@ -83,7 +88,9 @@ def describe(extension: Extension, course: Course) -> str:
 
 
 def _log(staff: Enrolment, extension: Extension, summary: str, reason: str = "") -> None:
-    holders = extension.section.members.all() if extension.section else [extension.student]
-    works = Work.objects.filter(assignment=extension.assignment, student__in=holders)
-    works.update(changed_at=timezone.now())
+    if extension.student:
+        works = Work.objects.filter(assignment=extension.assignment, student=extension.student)
+        works.update(changed_at=timezone.now())
+    else:
+        extension.assignment.save(update_fields=["changed_at"])
     record(staff, Change.Kind.DEADLINE, summary, reason, extension.student, extension.assignment_id)

@@ -11,8 +11,9 @@ YEARS = range(2000, 2101)
 
 
 class LocalTimeField(forms.Field):
-    """A time on the course's clocks. The form sets `zone`."""
+    """A time on the course's clocks. The form sets `zone` and `present`."""
 
+    present: datetime | None = None
     zone = ZoneInfo("UTC")
     widget = forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"})
 
@@ -30,6 +31,12 @@ class LocalTimeField(forms.Field):
             raise ValidationError("Enter a date and a time, such as 2027-03-12 17:00.") from None
         if wall_clock.tzinfo or wall_clock.year not in YEARS:
             raise ValidationError(f"Enter a time in {self.zone}, in this century.")
+        if (
+            self.present
+            and f"{self.present.astimezone(self.zone):%Y%m%d%H%M}" == f"{wall_clock:%Y%m%d%H%M}"
+        ):
+            # Left alone, it keeps its seconds, and its reading of an hour that happens twice.
+            return self.present
         if wall_clock.time() == time(23, 59):
             # "Due at 23:59" means the whole of that day to everyone who reads it.
             wall_clock = wall_clock.replace(second=59)

@@ -7,6 +7,7 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils import timezone
 
 from chainmark.assignments.catalogue import template_of, templates_for
 from chainmark.assignments.fields import YEARS, LocalTimeField
@@ -25,9 +26,9 @@ MAX_DAYS = 60
 
 
 def use_zone(form: forms.BaseForm, course: Course) -> None:
-    for field in form.fields.values():
+    for name, field in form.fields.items():
         if isinstance(field, LocalTimeField):
-            field.zone = course.zone
+            field.zone, field.present = course.zone, form.initial.get(name)
 
 
 class AssignmentForm(ModelForm[Assignment]):
@@ -224,6 +225,8 @@ class ExtensionForm(forms.Form):
         more = values["extra_minutes"] or values.get("sit_again")
         if due < assignment.due_at:
             self.add_error("due_at", f"An extension cannot end before the class's time, {usual}.")
+        elif values.get("sit_again") and due <= timezone.now():
+            self.add_error("due_at", "For another sitting the quiz must close in the future.")
         elif closes and closes < due:
             self.add_error("closes_at", "Late work cannot end before the due time.")
         elif due == assignment.due_at and not more and (closes or due) <= assignment.closes_at:

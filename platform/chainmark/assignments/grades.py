@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import TextChoices
+from django.db.models import Q, TextChoices
 from django.utils import timezone
 
 from chainmark.assignments.credit import Credit
@@ -12,7 +12,8 @@ from chainmark.assignments.deadlines import Deadline
 from chainmark.assignments.earnings import Part, credits_by_work
 from chainmark.assignments.models import Assignment, Handout, Item, Work
 from chainmark.assignments.timing import Pair, Timetable
-from chainmark.courses.models import Course, Enrolment
+from chainmark.courses.models import Change, Course, Enrolment
+from chainmark.sheets.models import Variant
 
 
 class State(TextChoices):
@@ -88,7 +89,7 @@ def grades_for(
         for pair in [(student_id, assignment_id)]
     }
     dues = {record.id: deadlines[pair].due for pair, record in records.items()}
-    credits = credits_by_work(dues, list(seats), items)
+    credits = credits_by_work(dues, items)
 
     grades = {}
     for pair, deadline in deadlines.items():
@@ -140,10 +141,17 @@ def changed_since(course: Course, moment: datetime) -> set[Pair]:
     A row is stamped a little before it is committed, so ask from a minute before the last look.
     """
     graded = Assignment.objects.graded().filter(course=course)
-    works = Work.objects.filter(assignment__in=graded)
-    marked = Handout.objects.filter(variant__marked_at__gte=moment, work__assignment__in=graded)
-    return {
-        *works.filter(changed_at__gte=moment).values_list("student", "assignment"),
-        *works.filter(assignment__changed_at__gte=moment).values_list("student", "assignment"),
-        *marked.values_list("work__student", "work__assignment"),
-    }
+    wholly = Q(changed_at__gte=moment)
+    if course.changes.filter(kind=Change.Kind.PEOPLE, at__gte=moment).exists():
+        # Someone may have joined a section that has an extension.
+        wholly |= Q(extensions__section__isnull=False)
+    marked = Variant.objects.filter(marked_at__gte=moment)
+    # Each source is read by its own index, whatever the course, and the few rows sifted here.
+    sources = [
+        Work.objects.filter(assignment__in=graded.filter(wholly)),
+        Work.objects.filter(changed_at__gte=moment),
+        Work.objects.filter(pk__in=Handout.objects.filter(variant__in=marked).values("work")),
+    ]
+    wanted = set(graded.values_list("pk", flat=True))
+    pairs = (pair for works in sources for pair in works.values_list("student_id", "assignment_id"))
+    return {pair for pair in pairs if pair[1] in wanted}

@@ -161,9 +161,9 @@ def _draw_variants(gaps: Sequence[_Gap], draw: Draw) -> list[Variant]:
         had = seen[work.pk, item.pk]
         for _ in range(REDRAWS):
             problem = draw(item)
-            if _likeness(problem) not in had:
+            if likeness(problem) not in had:
                 break
-        had.add(_likeness(problem))
+        had.add(likeness(problem))
         fields: dict[str, object] = {"first_try_only": not work.assignment.is_quiz}
         if twin := first_use.get(id(problem)):
             fields["snapshot"] = twin.snapshot
@@ -179,9 +179,10 @@ def _problems_seen(gaps: Sequence[_Gap]) -> defaultdict[tuple[int, int], set[obj
         work__in={gap.work for gap in gaps}, item__in={gap.item for gap in gaps}
     )
     for work, item, stored in earlier.values_list("work", "item", "variant__snapshot__problem"):
-        seen[work, item].add(_likeness(Problem.from_dict(stored)))
+        seen[work, item].add(likeness(Problem.from_dict(stored)))
     return seen
 
 
-def _likeness(problem: Problem) -> object:
+def likeness(problem: Problem) -> object:
+    """Equal for two problems that a student would take for the same."""
     return problem.story, problem.shown_givens, tuple(blank.prompt for blank in problem.blanks)

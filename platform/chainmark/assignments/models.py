@@ -178,8 +178,11 @@ class Extension(models.Model):
         Enrolment, models.CASCADE, null=True, blank=True, related_name="extensions"
     )
     section = models.ForeignKey(
-        Section, models.CASCADE, null=True, blank=True, related_name="extensions"
+        Section, models.SET_NULL, null=True, blank=True, related_name="extensions"
     )
+    # Those it was granted to. They keep it if they change section, or work done in good time
+    # would turn late. Whoever joins the section later has it too.
+    holders = models.ManyToManyField(Enrolment, related_name="+")
     due_at = models.DateTimeField(null=True, blank=True)
     closes_at = models.DateTimeField(null=True, blank=True)
     extra_minutes = models.PositiveSmallIntegerField(default=0)
@@ -188,9 +191,8 @@ class Extension(models.Model):
     class Meta:
         constraints = [
             models.CheckConstraint(
-                name="extension_for_student_or_section",
-                condition=Q(student=None, section__isnull=False)
-                | Q(student__isnull=False, section=None),
+                name="extension_not_for_both",
+                condition=Q(student=None) | Q(section=None),
             ),
             models.UniqueConstraint(
                 fields=["assignment", "student"], name="one_extension_a_student"
@@ -201,9 +203,12 @@ class Extension(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.student.display_name if self.student else f"Section {self.section}"
+        if self.student:
+            return self.student.display_name
+        return self.section.name if self.section else "A deleted section"
 
 
 def withheld_variants() -> models.QuerySet[Variant]:
     """Variants whose marks a quiz is holding back. Use `exclude(pk__in=withheld_variants())`."""
-    return Variant.objects.filter(handout__work__withheld=True)
+    handouts = Handout.objects.filter(work__in=Work.objects.filter(withheld=True))
+    return Variant.objects.filter(pk__in=handouts.values("variant"))

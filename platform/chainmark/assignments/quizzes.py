@@ -10,10 +10,17 @@ from django.utils import timezone
 from chainmark.assignments.deadlines import Deadline
 from chainmark.assignments.handing import hand_out, work_of
 from chainmark.assignments.models import Assignment, Handout, Work
+from chainmark.assignments.prepared import Prepared
 from chainmark.assignments.timing import Timetable, deadline_at, deadline_of
 from chainmark.courses.models import Enrolment
 from chainmark.sheets.models import Submission, Variant
 from chainmark.sheets.receiving import submit_draft
+
+_sittings_of = Prepared(
+    lambda user_id: Work.objects.filter(
+        student__user=user_id, withheld=True, started_at__isnull=False, handed_in_at=None
+    ).values_list("pk")
+)
 
 
 class QuizError(Exception):
@@ -22,9 +29,7 @@ class QuizError(Exception):
 
 def running_quiz(user_id: int, now: datetime) -> Work | None:
     """The quiz that this person is sitting now, in any course."""
-    sittings = Work.objects.filter(withheld=True, handed_in_at=None, student__user=user_id)
-    # Asked on every submission and nearly always empty, so the rows are fetched apart.
-    for work_id in sittings.filter(started_at__isnull=False).values_list("pk", flat=True):
+    for (work_id,) in _sittings_of(user_id):
         work = Work.objects.select_related("assignment__course", "student").get(pk=work_id)
         if deadline_at(work, now).accepts(now):
             return work

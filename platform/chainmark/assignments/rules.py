@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from django.http import Http404
 from django.urls import reverse
 
 from chainmark.assignments.aids import closure_for
 from chainmark.assignments.breakdown import streak_of
 from chainmark.assignments.deadlines import Deadline
 from chainmark.assignments.models import Assignment, Handout, Work
+from chainmark.assignments.placing import handout_of
 from chainmark.assignments.timing import deadline_at, deadline_of
 from chainmark.assignments.wording import when
 from chainmark.sheets.models import Variant
@@ -16,12 +16,12 @@ from chainmark.sheets.rules import Closure, Frame, Link, Rules
 
 
 def rules_for(variant: Variant, now: datetime) -> Rules:
-    handout = _handout(variant)
+    handout = handout_of(variant)
     work, assignment = handout.work, handout.work.assignment
     if work.student.dropped_at or not work.student.is_student or not assignment.published_at:
         return Rules(hidden=Closure("This problem is no longer set for you."))
     deadline = deadline_at(work, now)
-    if hidden := _hidden(handout, deadline, now):
+    if hidden := _hidden(handout, deadline, now, variant.student_id):
         return Rules(hidden=hidden)
     closed = _closed(handout, deadline, now)
     onward = _onward(handout, still_open=not closed)
@@ -48,7 +48,7 @@ def rules_for(variant: Variant, now: datetime) -> Rules:
 
 
 def frame_for(variant: Variant, now: datetime) -> Frame:
-    handout = _handout(variant)
+    handout = handout_of(variant)
     work, assignment = handout.work, handout.work.assignment
     course, deadline = assignment.course, deadline_of(work)
     places = work.handouts.filter(replaced=False).select_related("item")
@@ -78,18 +78,7 @@ def frame_for(variant: Variant, now: datetime) -> Frame:
     )
 
 
-def _handout(variant: Variant) -> Handout:
-    """With all that the rules read, in one query that the variant then remembers."""
-    if not Variant.handout.is_cached(variant):
-        found = Handout.objects.select_related("work__assignment__course", "work__student")
-        try:
-            variant.handout = found.get(pk=variant.pk)
-        except Handout.DoesNotExist:
-            raise Http404 from None
-    return variant.handout
-
-
-def _hidden(handout: Handout, deadline: Deadline, now: datetime) -> Closure | None:
+def _hidden(handout: Handout, deadline: Deadline, now: datetime, user_id: int) -> Closure | None:
     work, assignment = handout.work, handout.work.assignment
     if now < deadline.opens:
         opens = when(deadline.opens, assignment.course)
@@ -99,7 +88,7 @@ def _hidden(handout: Handout, deadline: Deadline, now: datetime) -> Closure | No
             return Closure("You have not started this quiz.", _overview(assignment))
         if _is_running(work, deadline, now):
             return None
-    return closure_for(handout.variant.student_id, now)
+    return closure_for(user_id, now)
 
 
 def _closed(handout: Handout, deadline: Deadline, now: datetime) -> str:

@@ -2,10 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TypeAlias
-
-from django.db.models.functions import Coalesce
 
 from chainmark.assignments.deadlines import Allowance, Deadline, Grant, deadline
 from chainmark.assignments.models import Assignment, Extension, Work
@@ -15,22 +13,21 @@ Pair: TypeAlias = tuple[int, int]  # a student's id and an assignment's
 
 
 class Timetable:
-    """The deadlines of some students on some assignments of one course, from one query.
-
-    Extensions follow a student's sections as they are now, so a move needs no bookkeeping.
-    """
+    """The deadlines of some students on some assignments of one course."""
 
     def __init__(self, assignments: Collection[Assignment], students: Iterable[Enrolment]) -> None:
-        self._zone = next((assignment.course.zone for assignment in assignments), None)
+        self._zone = next((assignment.course.zone for assignment in assignments), UTC)
         self._known: dict[tuple[object, ...], Deadline] = {}
         self._grants: dict[Pair, list[Grant]] = defaultdict(list)
-        extensions = (
-            Extension.objects.annotate(holder=Coalesce("student", "section__members"))
-            .filter(assignment__in=assignments, holder__in=[student.pk for student in students])
-            .values_list("holder", "assignment", "due_at", "closes_at", "extra_minutes")
-        )
-        for student_id, assignment_id, due, closes, minutes in extensions:
-            self._grants[student_id, assignment_id].append(Grant(due, closes, minutes))
+        extensions = Extension.objects.filter(assignment__in=[each.pk for each in assignments])
+        ids = [student.pk for student in students]
+        # One student's own, a section's for those it was granted to, and for those in it now.
+        for path in ("student", "holders", "section__members") if extensions.exists() else ():
+            rows = extensions.filter(**{f"{path}__in": ids}).values_list(
+                path, "assignment", "due_at", "closes_at", "extra_minutes"
+            )
+            for student_id, assignment_id, *terms in rows:
+                self._grants[student_id, assignment_id].append(Grant(*terms))
 
     def deadline(
         self, assignment: Assignment, student: Enrolment, started_at: datetime | None = None
@@ -39,8 +36,8 @@ class Timetable:
         case = (assignment.pk, student.extra_time, student.extra_days, started_at, *grants)
         # Most of a class shares one deadline.
         if (known := self._known.get(case)) is None:
-            zone = self._zone or assignment.course.zone
-            known = deadline(assignment.schedule, zone, _allowance(student), grants, started_at)
+            allowance = _allowance(student)
+            known = deadline(assignment.schedule, self._zone, allowance, grants, started_at)
             self._known[case] = known
         return known
 

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from chainmark.assignments.views import editing, extensions, shared, staff, student
 
@@ -19,7 +19,7 @@ _one = [
     path("extend/section/<int:section_id>/", extensions.extend_section, name="extend_section"),
 ]
 
-_all = [
+_all: list[URLPattern | URLResolver] = [
     path("", shared.assignment_list, name="list"),
     path("new/", editing.edit, name="new"),
     path("plan/", editing.lay_plan, name="plan"),

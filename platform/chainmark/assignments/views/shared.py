@@ -11,11 +11,12 @@ from chainmark.courses.access import get_member
 @require_safe
 def assignment_list(request: HttpRequest, course_id: int) -> HttpResponse:
     member = get_member(request, course_id)
-    return (staff if member.is_staff else student).assignment_list(request, member)
+    view = staff.assignment_list if member.is_staff else student.assignment_list
+    return view(request, member)
 
 
 @require_safe
 def detail(request: HttpRequest, course_id: int, assignment_id: int) -> HttpResponse:
     member = get_member(request, course_id)
-    assignment = get_assignment(member, assignment_id)
-    return (staff if member.is_staff else student).detail(request, member, assignment)
+    view = staff.detail if member.is_staff else student.detail
+    return view(request, member, get_assignment(member, assignment_id))

@@ -32,12 +32,14 @@ def detail(request: HttpRequest, student: Enrolment, assignment: Assignment) -> 
         quizzes.settle(work, deadline_of(work), now)
     if student.user_id and not work.is_sitting and (closure := closure_for(student.user_id, now)):
         return closed_page(request, closure)
-    # A quiz's problems are drawn and shown only once its clock runs.
-    shown = now >= assignment.opens_at and (not assignment.is_quiz or bool(work.started_at))
-    if shown and not assignment.is_quiz:
+    if now >= assignment.opens_at and not assignment.is_quiz:
         hand_out(assignment, student)
     account = breakdown(assignment, student, now)
     grade, lines = account.grade, account.lines
+    # A quiz's problems are shown only once its clock has run, in this sitting or an earlier one.
+    has_sat = bool(work.started_at) or any(line.earlier for line in lines)
+    shown = now >= assignment.opens_at and (has_sat or not assignment.is_quiz)
+    unanswered = sum(not line.is_answered for line in lines if not line.item.voided)
     context = {
         "assignment": assignment,
         "work": work,
@@ -48,7 +50,8 @@ def detail(request: HttpRequest, student: Enrolment, assignment: Assignment) -> 
         "problem_count": sum(not line.item.voided for line in lines),
         "has_streak": any(line.item.streak for line in lines),
         "is_open": grade.deadline.accepts(now),
-        "is_begun": any(line.variant and line.variant.opened_at for line in lines),
+        "is_begun": bool(work.started_at) or any(line.is_opened for line in lines),
+        "unanswered": unanswered,
         "has_more": not all(line.finished for line in lines),
         "seconds_left": (grade.deadline.ends - now).total_seconds(),
         "time_to_sit": min(grade.deadline.time_limit or timedelta(), grade.deadline.closes - now),
