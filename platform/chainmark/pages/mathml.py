@@ -46,9 +46,9 @@ def _parsed(source: str) -> Element | None:
             element.attrib |= {"lspace": "0", "rspace": "0"}
         elif element.text == "=":
             element.set("form", "infix")
-        elif element.text == "′":
-            element.set("class", "prime")
     for parent in math.iter():
+        if parent.tag == "msup" and parent[-1].text == "′":
+            parent.tag = "mrow"  # The font's prime is raised already.
         for before, sign in zip(parent, parent[1:], strict=False):
             if sign.text == "−" and before.tag == "mo" and before.text not in _CLOSING:
                 sign.set("form", "prefix")

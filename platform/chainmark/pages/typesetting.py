@@ -26,7 +26,7 @@ _PROSE_TAGS = {
 _sanitiser = nh3.Cleaner(
     tags=_MATH_TAGS | _PROSE_TAGS,
     attributes={"a": {"href"}} | dict.fromkeys(_MATH_TAGS, _MATH_ATTRIBUTES),
-    allowed_classes={"span": {"displayed"}, "mi": {"prime"}, "mo": {"prime"}},
+    allowed_classes={"span": {"displayed"}},
     url_schemes={"http", "https", "mailto"},
 )
 

@@ -31,7 +31,9 @@ export function store(url, extra) {
 export async function saveDraft() {
   clearTimeout(timer);
   timer = undefined;
-  if (edits === editsStored) return;
+  // A sheet already on its way may make this save needless.
+  await inTurn(() => {});
+  if (!unsaved()) return;
   try {
     await store(form.dataset.draft);
     status.textContent = "Draft saved";

@@ -81,7 +81,7 @@ form.addEventListener("keydown", (event) => {
 
 // Pressing an extra key must leave the focus, and so the phone's keyboard, where it is.
 document.addEventListener("mousedown", (event) => {
-  if (event.target.closest("#keypad, .keys button")) event.preventDefault();
+  if (event.target.closest("#keypad, .keys button, .at-hand summary")) event.preventDefault();
 });
 document.addEventListener("click", ({ target }) => {
   const key = target.closest("#keypad button, .keys button");
