@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from chainmark.accounts.links import issue_link
 from chainmark.practice import rules as practice
+from chainmark.sheets import marking, receiving
 from chainmark.sheets.drawing import new_variant, save_variants
 from chainmark.sheets.models import Submission, Variant
 from chainmark.sheets.rules import Frame
@@ -143,8 +144,6 @@ def test_a_lost_connection_loses_no_work(page, open_problem):
 
 
 def test_marks_that_come_later_appear_by_themselves(page, open_problem, monkeypatch):
-    from chainmark.sheets import marking, receiving
-
     monkeypatch.setattr(receiving, "enqueue", lambda *_: None)
     fill(page, right(open_problem(page, "sigmoid-undershoot")))
     press(page, "Check answers")

@@ -1,10 +1,12 @@
 import pytest
 from django.db import OperationalError
 from django.http import QueryDict
+from django.template.loader import render_to_string
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chainmark.sheets import fields, receiving
+from chainmark.sheets.display import review
 from chainmark.sheets.drawing import draw, new_variant, save_variants
 from chainmark.sheets.rules import Closure
 from exercises import MISTAKES, generate, scenarios
@@ -59,6 +61,16 @@ def test_a_mistake_is_named_and_followed_through(post, worked):
     assert marks.count('data-verdict="correct"') == 4
     assert marks.count('data-verdict="follows"') == 1
     assert "0.0529" not in marks
+
+
+def test_staff_can_be_shown_a_submission_read_only(post, variant, worked):
+    post("submit", worked | {"delta1": "-0.2689"})
+    post("submit", worked)
+    first = variant.submissions.get(attempt=1)
+    page = render_to_string("sheets/review.html", {"sheet": review(first)})
+    assert MISTAKES["gate-dropped"].title in page
+    assert page.count("<input") == page.count(" readonly") == len(worked)
+    assert "<button" not in page
 
 
 def test_an_unreadable_sheet_reveals_no_other_verdict(post, html, worked):

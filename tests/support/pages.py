@@ -42,7 +42,8 @@ def check_page(page, name=None):
         for device, viewport in (("desktop", DESKTOP), ("phone", PHONE)):
             for scheme in ("light", "dark"):
                 _show(page, viewport, scheme)
-                page.screenshot(path=Path(folder, f"{name}-{device}-{scheme}.png"), full_page=True)
+                path = Path(folder, f"{name}-{device}-{scheme}.png")
+                page.screenshot(path=path, full_page=True, caret="initial")
     for viewport, scheme in ((DESKTOP, "light"), (PHONE, "dark")):
         _show(page, viewport, scheme)
         results = Axe().run(page, options=AXE_OPTIONS)

@@ -17,26 +17,27 @@ let failing = false;
 let timer;
 
 // Sends the sheet as it stands. Any such request stores it, so it counts as a save.
-export function store(url, extra) {
-  return inTurn(async () => {
-    const sent = edits;
-    const answer = await ask(url, fields(extra));
-    editsStored = sent;
-    failing = false;
-    status.textContent = "";
-    return answer;
-  });
+async function send(url, extra) {
+  const sent = edits;
+  const answer = await ask(url, fields(extra));
+  editsStored = sent;
+  failing = false;
+  status.textContent = "";
+  return answer;
 }
+
+export const store = (url, extra) => inTurn(() => send(url, extra));
 
 export async function saveDraft() {
   clearTimeout(timer);
   timer = undefined;
-  // A sheet already on its way may make this save needless.
-  await inTurn(() => {});
-  if (!unsaved()) return;
   try {
-    await store(form.dataset.draft);
-    status.textContent = "Draft saved";
+    await inTurn(async () => {
+      // Asked only now, since a sheet that went first may have stored the same text.
+      if (!unsaved()) return;
+      await send(form.dataset.draft);
+      status.textContent = "Draft saved";
+    });
   } catch (error) {
     const hopeless = error instanceof Refusal;
     status.textContent = hopeless ? error.message : "Your draft is not saved yet. Trying again…";
