@@ -1,0 +1,1 @@
+"""The Inspector, which follows one prediction backward, and the reference page."""

@@ -1,0 +1,152 @@
+"""The Inspector's whole state, to and from the query of its URL."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from urllib.parse import urlencode
+
+import numpy as np
+
+from chainmark.inspector.trial import Trial, Unworkable
+from exercises import TemplateError, notation
+from exercises.functions import ACTIVATION_NAMES, LOSSES
+from exercises.network import MAX_LAYERS, MAX_UNITS, Network, is_step, step_name
+from exercises.problem import as_array
+from exercises.rounding import Array
+from exercises.sources import MAX_MAGNITUDE
+from exercises.tables import one_of
+from grader.reading import Unreadable
+from grader.reading.arrays import read_number
+
+_CELL = re.compile(r"(\w+)\.(\d)\.(\d)", re.ASCII)
+_PLACE_KEYS = ("step", "forecast", "resume", "example", "case")
+
+
+@dataclass(frozen=True)
+class Address:
+    """`trial` is what is shown, and `start` the case that the page opens on."""
+
+    start: Trial
+    trial: Trial
+    step: str = ""
+    # The option chosen for this step's forecast, or "open" while it is still to be made.
+    forecast: str = ""
+    # The step at which the case was left for free exploration.
+    resume: str = ""
+    example: str = ""
+    case: str = ""
+
+    @property
+    def exploring(self) -> bool:
+        return not self.trial.same_numbers(self.start)
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """Only what differs from the case, so that its addresses stay short."""
+        fields = trial_fields(self.trial)
+        if not self.exploring:
+            usual = trial_fields(self.start)
+            fields = {key: text for key, text in fields.items() if text != usual.get(key)}
+        return fields | {key: getattr(self, key) for key in _PLACE_KEYS if getattr(self, key)}
+
+    @property
+    def query(self) -> str:
+        return query_of(self.fields)
+
+    def at(self, step_id: str, forecast: str = "") -> str:
+        return replace(self, step=step_id, forecast=forecast).query
+
+
+def query_of(fields: Mapping[str, str]) -> str:
+    return f"?{urlencode(fields, safe=',;')}"
+
+
+def number_text(value: float) -> str:
+    """In full, so that reading it back gives the same number."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def trial_fields(trial: Trial) -> dict[str, str]:
+    network = trial.network
+    fields = {"f": ",".join(network.activations)}
+    if network.loss:
+        fields["L"] = network.loss
+    fields |= {step_id: _array_text(step_id, given) for step_id, given in trial.givens.items()}
+    return fields | {"biases": "held" if network.hold_bias else "moved"}
+
+
+def _array_text(step_id: str, array: Array) -> str:
+    """A bare list where that is read back in the right shape, and otherwise rows ending in `;`."""
+    if as_array(step_id, array.ravel()).shape == array.shape:
+        return ",".join(map(number_text, array.flat))
+    return "".join(f"{','.join(map(number_text, row))};" for row in array)
+
+
+def read_address(query: Mapping[str, str], start: Trial) -> Address:
+    """A query with `f` describes a whole network. Any other changes the case's own numbers."""
+    try:
+        trial = _read_trial(query, start)
+    except TemplateError as error:
+        raise Unworkable(str(error).removeprefix("givens.")) from None
+    place = {key: query.get(key, "")[:40] for key in _PLACE_KEYS}
+    address = Address(start, trial, **place)
+    if not address.exploring:
+        return replace(address, resume="")
+    just_left = "f" not in query
+    return replace(address, forecast="", resume=address.step if just_left else address.resume)
+
+
+def _read_trial(query: Mapping[str, str], start: Trial) -> Trial:
+    network, givens = start.network, dict(start.givens)
+    if "f" in query:
+        network, givens = _read_network(query), {}
+    if "biases" in query:
+        held = one_of(query["biases"], ("held", "moved"), "biases") == "held"
+        network = replace(network, hold_bias=held)
+    for key in query:
+        if is_step(key) and not any(step_name(key)[2:]):
+            givens[key] = _read_array(key, query[key])
+    trial = Trial(network, givens, start.asked).with_rate()
+    givens = {step_id: given.copy() for step_id, given in trial.givens.items()}
+    for key in query:
+        if cell := _CELL.fullmatch(key):
+            step_id, entry = cell[1], (int(cell[2]), int(cell[3]))
+            if step_id not in givens or not np.less(entry, givens[step_id].shape).all():
+                raise Unworkable(f"{key} is not an entry of this network.")
+            givens[step_id][entry] = _read_cell(query[key], cell_name(trial, step_id, entry), key)
+    return replace(trial, givens=givens).checked()
+
+
+def cell_name(trial: Trial, step_id: str, entry: tuple[int, int]) -> str:
+    single = trial.givens[step_id].size == 1
+    return notation.spoken(trial.chain, step_id, None if single else entry)
+
+
+def _read_network(query: Mapping[str, str]) -> Network:
+    names = query["f"].split(",")
+    if len(names) > MAX_LAYERS:
+        raise Unworkable(f"f: a network can have {MAX_LAYERS} layers.")
+    loss = one_of(query["L"], LOSSES, "L") if query.get("L") else None
+    return Network(tuple(one_of(name, ACTIVATION_NAMES, "f") for name in names), loss)
+
+
+def _read_array(step_id: str, text: str) -> Array:
+    rows = [row.split(",") for row in text.removesuffix(";").split(";")]
+    if len({len(row) for row in rows}) > 1:
+        raise Unworkable(f"{step_id} has rows of different lengths.")
+    if max(len(rows), len(rows[0])) > MAX_UNITS:
+        raise Unworkable(f"{step_id} can have {MAX_UNITS} rows and {MAX_UNITS} columns.")
+    numbers = [[_read_cell(cell, step_id) for cell in row] for row in rows]
+    return as_array(step_id, numbers if ";" in text else numbers[0])
+
+
+def _read_cell(text: str, name: str, key: str = "") -> float:
+    if not text.strip():
+        raise Unworkable(f"{name} needs a number.", key)
+    try:
+        number = read_number(text)
+    except Unreadable as error:
+        raise Unworkable(f"{name}: {error}", key) from None
+    if abs(number) > MAX_MAGNITUDE:
+        raise Unworkable(f"{name} can be at most {MAX_MAGNITUDE:,.0f} in size.", key)
+    return number

@@ -1,0 +1,62 @@
+"""The matrix view: every given and step as a grid with its shape. Givens can be edited."""
+
+from typing import NamedTuple
+
+from chainmark.inspector.address import number_text
+from chainmark.inspector.scene import Scene
+from chainmark.inspector.trial import STAGES
+
+
+class Cell(NamedTuple):
+    place: str
+    text: str  # rounded, or in full in a field; empty until it is revealed
+    exact: str = ""
+    own: str = ""
+    field: str = ""
+    spoken: str = ""
+
+
+class Matrix(NamedTuple):
+    id: str
+    symbol: str
+    spoken: str
+    shape: str
+    rows: list[list[Cell]]
+    role: str  # "current", "read" by the current step, or neither
+    query: str
+
+
+def matrix_groups(scene: Scene) -> list[tuple[str, list[Matrix]]]:
+    """The givens, then each stage that has been reached."""
+    trial = scene.trial
+    groups = {"Given": [step_id for step_id in trial.givens if step_id != "eta"]}
+    for stage in STAGES:
+        steps = trial.steps_in(stage)
+        if stage == scene.stage or scene.revealed.intersection(steps):
+            groups[stage] = steps
+    return [(title, [_matrix(scene, s) for s in steps]) for title, steps in groups.items()]
+
+
+def _matrix(scene: Scene, step_id: str) -> Matrix:
+    rows, columns = scene.trial.values[step_id].shape
+    given = step_id in scene.trial.givens
+    return Matrix(
+        step_id,
+        scene.symbol(step_id),
+        scene.spoken(step_id),
+        f"{rows} × {columns}",
+        [[_cell(scene, step_id, row, column) for column in range(columns)] for row in range(rows)],
+        "current" if step_id == scene.step else "read" if step_id in scene.reads else "",
+        "" if given else scene.address.at(step_id),
+    )
+
+
+def _cell(scene: Scene, step_id: str, row: int, column: int) -> Cell:
+    place, value = scene.place(step_id, row, column), scene.trial.values[step_id][row, column]
+    if step_id in scene.trial.givens:
+        field, spoken = f"{step_id}.{row}.{column}", scene.spoken(step_id, (row, column))
+        return Cell(place, number_text(value), field=field, spoken=spoken)
+    if step_id not in scene.revealed:
+        return Cell(place, "")
+    own = scene.own_entry(step_id, row, column)
+    return Cell(place, scene.rounded(value), number_text(value), own)

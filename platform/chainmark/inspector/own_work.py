@@ -1,0 +1,123 @@
+"""A student's variant as trials, with their own entries carried down each one's chain."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from chainmark.inspector.trial import Trial, Unworkable
+from chainmark.sheets.models import Submission, Variant
+from exercises import Problem
+from exercises.functions import LOSSES
+from exercises.network import step_name
+from exercises.rounding import Array
+from exercises.working import Working
+from grader.comparing import Answer
+from grader.marks import Mark
+from grader.reading import Unreadable, read_array
+
+# How many of the latest sheets are searched for one with a mistake in it.
+RECENT_SHEETS = 20
+
+
+@dataclass(frozen=True)
+class OwnWork:
+    """`values` holds only the steps that went wrong, and `marks` those that were typed."""
+
+    attempt: int | None = None
+    values: Mapping[str, Array] = field(default_factory=dict)
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Case:
+    """A problem with several targets or losses is one of these for each."""
+
+    name: str
+    label: str
+    trial: Trial
+    own: OwnWork = OwnWork()
+
+
+def cases_of(problem: Problem) -> list[Case]:
+    """Empty where there is nothing to follow: the answers are formulas, or no numbers are given."""
+    numeric = any(blank.step and blank.key for blank in problem.blanks)
+    if not numeric and any(blank.kind == "formula" for blank in problem.blanks):
+        return []
+    network, cases = problem.network, []
+    lacks_target = network.cases and network.loss and "loss" not in problem.chain
+    for name, loss in (*([] if lacks_target else [("", None)]), *network.cases):
+        names = _names_in(problem, name)
+        givens = {names[g]: value for g, value in problem.arrays.items() if g in names}
+        givens.pop("epsilon", None)
+        asked = frozenset(names[b.step] for b in problem.blanks if b.step in names and b.key)
+        plain = replace(network, loss=loss or network.loss, cases=())
+        label = name or "as given"
+        if plain.loss and any(other for _, other in network.cases):
+            label = LOSSES[plain.loss].title
+        with suppress(Unworkable):
+            cases.append(Case(name, label, Trial(plain, givens, asked).with_rate().checked()))
+    return cases
+
+
+def cases_with_own_work(variant: Variant) -> list[Case]:
+    """With the latest sheet that has a wrong number on it, even if a later one put it right."""
+    problem = variant.problem
+    cases = cases_of(problem)
+    marked = variant.submissions.filter(state=Submission.State.MARKED).order_by("-pk")
+    for submission in marked[:RECENT_SHEETS]:
+        spread = [replace(case, own=_spread(problem, case, submission)) for case in cases]
+        if any(case.own.values for case in spread):
+            return spread
+    return cases
+
+
+def _names_in(problem: Problem, case: str) -> dict[str, str]:
+    """The problem's steps that belong to this case, and what each is called within it."""
+    names = {}
+    for step_id in (*problem.arrays, *problem.chain.steps):
+        name = step_name(step_id)
+        if case and name.case == case:
+            names[step_id] = str(name._replace(case=""))
+        elif (not name.case and f"{step_id}_{case}" not in problem.chain) or (
+            name.case == "new" and not case
+        ):
+            names[step_id] = step_id
+    return names
+
+
+def _spread(problem: Problem, case: Case, submission: Submission) -> OwnWork:
+    trial, names = case.trial, _names_in(problem, case.name)
+    typed: dict[str, list[Answer]] = {}
+    for answer in _answers(problem, submission.answers):
+        typed.setdefault(names.get(answer.blank.step or "", ""), []).append(answer)
+    working = Working(trial.chain, trial.values)
+    astray: dict[str, Array] = {}
+    marks = {}
+    for step_id, step in trial.chain.steps.items():
+        right = trial.values[step_id]
+        with np.errstate(all="ignore"):
+            reached = any(read in astray for read in step.routes[0].inputs)
+            own = np.array(working.worked(step_id) if reached else right)
+        for answer in typed.get(step_id, ()):
+            # An accepted entry counts as exact, so that rounding is not shown as a mistake.
+            place = answer.blank.entry or ...
+            kept = np.where(answer.in_band, np.ravel(right[place]), answer.entries)
+            own[place] = kept.reshape(np.shape(right[place]))
+            if submission.sheet and not answer.right:
+                marks[step_id] = submission.sheet.marks[answer.blank.id]
+        own = np.where(np.isclose(own, right, rtol=1e-9, atol=0), right, own)
+        if not np.array_equal(own, right):
+            astray[step_id] = working[step_id] = own
+    shown = {step_id: own for step_id, own in astray.items() if step_id in trial.steps}
+    return OwnWork(submission.attempt, shown, marks)
+
+
+def _answers(problem: Problem, typed: Mapping[str, str]) -> Iterator[Answer]:
+    for blank in problem.blanks:
+        if blank.step and blank.key and typed.get(blank.id, "").strip():
+            with suppress(Unreadable):
+                array = read_array(typed[blank.id], None if blank.shape_hidden else blank.shape)
+                if (answer := Answer.of(blank, array)).array is not None:
+                    yield answer

@@ -1,0 +1,182 @@
+"""The diagram view: the problem page's drawing, stretched to make room for values."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from chainmark.inspector.scene import Scene
+from chainmark.inspector.trial import BACKWARD, FORWARD, UPDATE, stage_of
+from chainmark.sheets.diagram import Edge, Layer, Weights, network_diagram
+from exercises.network import MAX_UNITS
+
+STRETCH_X, STRETCH_Y = 1.75, 2.5
+RADIUS = 29
+TOP_TRIM, SIDE_TRIM, BOTTOM_TRIM = 46, 14, 40
+# Past this many weights in a layer, each shows its value only while it is pointed at.
+MOST_LABELS = 6
+
+_WEIGHT_STEPS = {FORWARD: "W{}", BACKWARD: "dW{}", UPDATE: "W{}_new"}
+
+
+class Note(NamedTuple):
+    text: str
+    tone: str = ""  # its stage, in lower case
+    current: bool = False
+    astray: bool = False  # the student's own value differs
+
+
+class Node(NamedTuple):
+    place: str
+    x: int
+    y: int
+    value: Note
+    above: Note
+    below: Note
+    kind: str
+
+    @property
+    def current(self) -> bool:
+        return any(note.current for note in (self.value, self.above, self.below))
+
+    @property
+    def astray(self) -> bool:
+        return any(note.astray for note in (self.value, self.above, self.below))
+
+
+class Wire(NamedTuple):
+    place: str
+    x1: int
+    y1: int
+    x2: int
+    y2: int
+    weight: int = 1  # from 1 to 4, by size
+    negative: bool = False
+    label: Note = Note("")
+    label_x: int = 0
+    label_y: int = 0
+    crowded: bool = False
+
+
+@dataclass(frozen=True)
+class Picture:
+    width: int
+    height: int
+    description: str
+    nodes: list[Node]
+    wires: list[Wire]
+    links: list[Wire]  # into the loss
+    captions: list[tuple[int, str]]
+    radius: int = RADIUS
+
+
+def picture_of(scene: Scene) -> Picture:
+    trial = scene.trial
+    units = trial.chain.sizes.units
+    diagram = network_diagram(units, trial.network.activations, "loss" in trial.steps, MAX_UNITS)
+    nodes = [node for layer in diagram.layers for node in _units(scene, layer)]
+    captions = [(_x(layer.x), _caption(scene, layer)) for layer in diagram.layers]
+    links = []
+    if diagram.loss:
+        x, y = _x(diagram.loss[0]) - 60, _y(diagram.loss[1])
+        outputs = nodes[-units[-1] :]
+        links = [Wire(node.place, node.x, node.y, x, y) for node in outputs]
+        links.append(Wire("target-0", x, y - 44, x, y))
+        nodes += _loss(scene, x, y)
+        captions.append((x, "loss L"))
+    return Picture(
+        width=captions[-1][0] + _x(diagram.layers[0].x),
+        height=_y(diagram.height) - BOTTOM_TRIM,
+        description=diagram.description,
+        nodes=nodes,
+        wires=[_wire(scene, layer, edge) for layer in diagram.weights for edge in layer.edges],
+        links=links,
+        captions=captions,
+    )
+
+
+def _x(x: int) -> int:
+    return round(x * STRETCH_X) - SIDE_TRIM
+
+
+def _y(y: int) -> int:
+    return round(y * STRETCH_Y) - TOP_TRIM
+
+
+def _caption(scene: Scene, layer: Layer) -> str:
+    return f"{layer.caption} {scene.letter('a' if layer.number else 'x')}"
+
+
+def _note(scene: Scene, step_id: str, row: int, column: int, name: str = "") -> Note:
+    """Empty unless the step has been revealed, or is about to be."""
+    trial, current = scene.trial, step_id == scene.step
+    named = f"{name} = " if name else ""
+    if step_id not in scene.revealed:
+        return Note(f"{named}?" if current else "", current=current)
+    value = trial.values[step_id][row, column]
+    if step_id in trial.givens:
+        return Note(f"{named}{value + 0.0:.4g}".replace("-", "−"))
+    astray = bool(scene.own_entry(step_id, row, column))
+    return Note(named + scene.rounded(value), stage_of(step_id).lower(), current, astray)
+
+
+def _units(scene: Scene, layer: Layer) -> Iterator[Node]:
+    number, column = layer.number, scene.example
+    for row, unit in enumerate(layer.units):
+        if number:
+            value = _note(scene, f"a{number}", row, column)
+            above = _note(scene, f"z{number}", row, column, "z")
+            below = _beneath(scene, number, row)
+        else:
+            value = _note(scene, "x", row, column)
+            above = Note(scene.letter("x") + (chr(ord("₁") + row) if layer.size > 1 else ""))
+            below = Note("")
+        kind = "unit" if number else "input"
+        yield Node(f"unit-{number}-{row}", _x(layer.x), _y(unit.y), value, above, below, kind)
+
+
+def _beneath(scene: Scene, layer: int, row: int) -> Note:
+    """The bias, until the way back gets here: then the step at hand, and afterwards δ."""
+    column = scene.example
+    notes = {f"b{layer}": (0, "b")}
+    if scene.stage == BACKWARD:
+        passing = {f"da{layer}": (column, "∂L/∂a"), f"gate{layer}": (column, "f′(z)")}
+        passing[f"db{layer}"] = (0, "∂L/∂b")
+        notes = {scene.step: passing[scene.step]} if scene.step in passing else {}
+        notes |= {f"delta{layer}": (column, "δ"), f"da{layer}": (column, "∂L/∂a")}
+        notes[f"b{layer}"] = (0, "b")
+    elif scene.stage == UPDATE:
+        notes = {f"b{layer}_new": (0, "new b"), **notes}
+    found = (_note(scene, step_id, row, *how) for step_id, how in notes.items())
+    return next((note for note in found if note.text), Note(""))
+
+
+def _loss(scene: Scene, x: int, y: int) -> list[Node]:
+    targets = scene.trial.values["y"][:, scene.example]
+    listed = ", ".join(f"{target + 0.0:.4g}" for target in targets).replace("-", "−")
+    target = Note("y" if len(listed) > 14 else f"y = {listed}")
+    after = _note(scene, "loss_new", 0, 0, "new L") if scene.stage == UPDATE else Note("")
+    places = " ".join(scene.place("y", row, 0) for row in range(len(targets)))
+    return [
+        Node("loss", x, y, _note(scene, "loss", 0, 0), Note(""), after, "loss"),
+        Node(places, x, y - 14, Note(""), target, Note(""), "target"),
+    ]
+
+
+def _wire(scene: Scene, weights: Weights, edge: Edge) -> Wire:
+    entry, given = (edge.row, edge.column), f"W{weights.layer}"
+    x1, y1, x2, y2 = _x(weights.x1), _y(edge.y1), _x(weights.x2), _y(edge.y2)
+    label = _note(scene, _WEIGHT_STEPS[scene.stage].format(weights.layer), *entry)
+    weight = scene.trial.givens[given][entry] if given in scene.trial.givens else 0.0
+    # Labels sit away from the middle, where wires cross, on the side that has more units.
+    rows, columns = scene.trial.chain.shape(given)
+    along = 0.5 if min(rows, columns) == 1 else 0.37 if columns >= rows else 0.63
+    return Wire(
+        scene.place(given, *entry),
+        *(x1, y1, x2, y2),
+        weight=min(4, 1 + int(2 * abs(weight))),
+        negative=weight < 0,
+        label=label if label.text else _note(scene, given, *entry),
+        label_x=round(x1 + along * (x2 - x1)),
+        label_y=round(y1 + along * (y2 - y1)),
+        crowded=len(weights.edges) > MOST_LABELS,
+    )

@@ -1,0 +1,288 @@
+"""One moment of the Inspector: which step is current, what is revealed, and where to go next."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from chainmark.inspector import experiment
+from chainmark.inspector.address import Address, query_of, trial_fields
+from chainmark.inspector.own_work import OwnWork
+from chainmark.inspector.trial import BACKWARD, FORWARD, STAGES, UPDATE, Trial, stage_of
+from exercises import MISTAKES, Forecast, Mistake, SolutionStep, notation
+from exercises.network import MATRICES, SCALARS, step_name
+from exercises.rounding import Precision
+from exercises.solutions import solved_step
+from exercises.written import grid_tex
+
+OPEN = "open"
+THREE_DECIMALS = Precision(3)
+
+_PURPOSES = {
+    FORWARD: "Make a prediction, and score it",
+    BACKWARD: "Carry the error back",
+    UPDATE: "Test a step",
+}
+# The opening unit sits on hidden activations h and gives a probability p.
+_OPENING_LETTERS = {"x": "h", "a": "p"}
+_LONE_LETTER = re.compile(r"(?<![A-Za-z\\])[xa](?![A-Za-z])")
+
+
+class StageLink(NamedTuple):
+    title: str
+    purpose: str
+    query: str  # empty where the numbers given do not reach this stage
+    current: bool
+
+
+@dataclass(frozen=True)
+class Scene:
+    requested: Address
+    own_work: OwnWork = OwnWork()
+    precision: Precision = THREE_DECIMALS
+
+    @property
+    def trial(self) -> Trial:
+        return self.requested.trial
+
+    @cached_property
+    def exploring(self) -> bool:
+        return self.requested.exploring
+
+    @cached_property
+    def own(self) -> OwnWork:
+        """A student's entries belong to their own numbers, and to the rate that they were given."""
+        if self.exploring:
+            return OwnWork()
+        if trial_fields(self.trial) == trial_fields(self.requested.start):
+            return self.own_work
+        values = {s: own for s, own in self.own_work.values.items() if stage_of(s) != UPDATE}
+        return replace(self.own_work, values=values)
+
+    @cached_property
+    def step(self) -> str:
+        steps = self.trial.steps
+        candidates = (self.requested.step, *self.own.values, "loss", steps[0])
+        return next(step_id for step_id in candidates if step_id in steps)
+
+    @cached_property
+    def address(self) -> Address:
+        forecast = self.requested.forecast if self.forecast else ""
+        return replace(self.requested, step=self.step, forecast=forecast)
+
+    @cached_property
+    def stage(self) -> str:
+        return stage_of(self.step)
+
+    @cached_property
+    def guided(self) -> bool:
+        return self.requested.start is experiment.opening_trial() and not self.exploring
+
+    @cached_property
+    def forecast(self) -> Forecast | None:
+        """This step's forecast, while it is being made or has just been."""
+        forecast = self._forecast_before(self.step)
+        choices = (OPEN, *(option.id for option in forecast.options)) if forecast else ()
+        return forecast if self.requested.forecast in choices else None
+
+    @property
+    def waiting(self) -> bool:
+        return self.address.forecast == OPEN
+
+    @property
+    def forecast_was_right(self) -> bool:
+        return self.forecast is not None and self.forecast.answer == self.address.forecast
+
+    @property
+    def choices(self) -> list[tuple[str, str]]:
+        options = self.forecast.options if self.forecast else ()
+        return [(option.text, self.address.at(self.step, option.id)) for option in options]
+
+    @property
+    def right_choice(self) -> str:
+        forecast = self.forecast
+        return next(o.text for o in forecast.options if o.id == forecast.answer) if forecast else ""
+
+    @cached_property
+    def revealed(self) -> frozenset[str]:
+        """The givens, and the steps so far. A mistake's spread is seen only with all of them."""
+        steps = self.trial.steps
+        count = len(steps) if self.own.values else steps.index(self.step) + (not self.waiting)
+        return frozenset((*self.trial.givens, *steps[:count]))
+
+    @cached_property
+    def reads(self) -> tuple[str, ...]:
+        return self.trial.chain.steps[self.step].routes[0].inputs
+
+    @cached_property
+    def solved(self) -> SolutionStep:
+        trial = self.trial
+        step = solved_step(trial.chain, trial.chain.steps[self.step], trial.values, self.precision)
+        equation, working = self._lettered(step.equation), self._lettered(step.working)
+        return replace(step, title=self.title(self.step), equation=equation, working=working)
+
+    @property
+    def working(self) -> list[str]:
+        """The equation with its numbers put in, in pieces that can each take a line."""
+        symbol, *sides = self.solved.working.split(" = ")
+        value = self.trial.values[self.step].tolist()
+        result = grid_tex([self._rounded_tex(entry) for entry in row] for row in value)
+        return [
+            rf"\displaystyle {symbol}",
+            *(rf"\displaystyle = {s}" for s in (*sides[:-1], result)),
+        ]
+
+    @property
+    def progress(self) -> str:
+        steps = self.trial.steps_in(self.stage)
+        return f"{self.stage}, {steps.index(self.step) + 1} of {len(steps)}"
+
+    @property
+    def stages(self) -> list[StageLink]:
+        return [
+            StageLink(stage, _PURPOSES[stage], self._way_into(stage), stage == self.stage)
+            for stage in STAGES
+        ]
+
+    @property
+    def back(self) -> str:
+        at = self.trial.steps.index(self.step)
+        return self.address.at(self.trial.steps[at - 1]) if at else ""
+
+    @property
+    def onward(self) -> str:
+        if self.waiting:
+            return self.address.at(self.step)
+        later = self.trial.steps[self.trial.steps.index(self.step) + 1 :]
+        return self._approach(later[0]) if later else ""
+
+    @property
+    def restart(self) -> str:
+        return self._approach(self.trial.steps[0])
+
+    @property
+    def resumed(self) -> str:
+        address = self.address
+        return Address(address.start, address.start, address.resume, case=address.case).query
+
+    @property
+    def examples(self) -> list[str]:
+        count = self.trial.chain.sizes.examples
+        numbers = range(1, count + 1) if count > 1 else ()
+        return [replace(self.address, example=str(number)).query for number in numbers]
+
+    @cached_property
+    def example(self) -> int:
+        """The column of a batch that the diagram shows, from 0."""
+        columns = {str(at + 1): at for at in range(self.trial.chain.sizes.examples)}
+        return columns.get(self.address.example, 0)
+
+    @property
+    def shareable(self) -> str:
+        """A query for the plain Inspector, which anyone signed in can open."""
+        if self.requested.start is experiment.opening_trial():
+            return self.address.query
+        return query_of(trial_fields(self.trial) | {"step": self.step})
+
+    @property
+    def mistake(self) -> Mistake | None:
+        mark = self.own.marks.get(self.step)
+        return MISTAKES.get(mark.mistake or "") if mark else None
+
+    @property
+    def follows(self) -> bool:
+        return self.step in self.own.marks and self.own.marks[self.step].verdict == "follows"
+
+    @property
+    def spread(self) -> list[tuple[str, str, str]]:
+        """Each step that the student's entries put wrong: its symbol, name and query."""
+        return [(self.symbol(s), self.spoken(s), self.address.at(s)) for s in self.own.values]
+
+    @property
+    def announcement(self) -> str:
+        said = f"{self.progress}. {self.title(self.step)}"
+        if self.waiting:
+            return f"{said}: make a forecast."
+        if self.forecast:
+            said = f"Your forecast was {'right' if self.forecast_was_right else 'wrong'}. {said}"
+        return f"{said}: {self.in_words(self.step)}."
+
+    def title(self, step_id: str) -> str:
+        title = notation.title(self.trial.chain, step_id)
+        return title.replace("Output", "Prediction") if self._opening_unit else title
+
+    def symbol(self, step_id: str) -> str:
+        return self._lettered(notation.symbol(self.trial.chain, step_id))
+
+    def spoken(self, step_id: str, entry: notation.Entry = None) -> str:
+        single = self.trial.values[step_id].size == 1
+        return self._lettered(notation.spoken(self.trial.chain, step_id, None if single else entry))
+
+    def letter(self, kind: str) -> str:
+        return self._lettered(kind)
+
+    def in_words(self, step_id: str, own: bool = False) -> str:
+        rows = (self.own.values if own else self.trial.values)[step_id]
+        return "; ".join(", ".join(map(self.rounded, row)) for row in rows)
+
+    @property
+    def own_in_words(self) -> str:
+        return self.in_words(self.step, own=True) if self.step in self.own.values else ""
+
+    def own_entry(self, step_id: str, row: int, column: int) -> str:
+        """The student's value, where it is not the right one."""
+        right = self.trial.values[step_id]
+        own = self.own.values.get(step_id, right)[row, column]
+        return "" if own == right[row, column] else self.rounded(own)
+
+    def rounded(self, value: float) -> str:
+        """A tiny value keeps two digits, so that it never reads as zero."""
+        if not math.isfinite(value):
+            return "undefined"
+        digits = self.precision.digits
+        if value == 0 or 10.0 ** (1 - digits) <= abs(value) < 1e5:
+            text = f"{value + 0.0:.{digits}f}" if value else "0"
+        else:
+            text = f"{value:#.2g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+        return text.replace("-", "−")
+
+    def place(self, step_id: str, row: int, column: int) -> str:
+        """Entries with one place light up together: they are about one weight or one unit."""
+        kind, layer, _, _ = step_name(step_id)
+        if kind in MATRICES:
+            return f"weight-{layer}-{row}-{column}"
+        if kind in SCALARS:
+            return kind
+        return f"target-{row}" if kind == "y" else f"unit-{layer}-{row}"
+
+    @cached_property
+    def _opening_unit(self) -> bool:
+        opening, network = experiment.opening_trial(), self.trial.network
+        alike = (network.activations, network.loss) == (
+            opening.network.activations,
+            opening.network.loss,
+        )
+        return alike and self.requested.start is opening
+
+    def _rounded_tex(self, value: float) -> str:
+        return re.sub(r"e(.*)", r" \\times 10^{\1}", self.rounded(value).replace("−", "-"))
+
+    def _lettered(self, text: str) -> str:
+        if not self._opening_unit:
+            return text
+        return _LONE_LETTER.sub(lambda match: _OPENING_LETTERS[match[0]], text)
+
+    def _forecast_before(self, step_id: str) -> Forecast | None:
+        # The forecasts about the update suppose a step that moves.
+        moves = "eta" not in self.trial.givens or self.trial.givens["eta"].item() > 0
+        return experiment.forecasts().get(step_id) if self.guided and moves else None
+
+    def _approach(self, step_id: str) -> str:
+        return self.address.at(step_id, OPEN if self._forecast_before(step_id) else "")
+
+    def _way_into(self, stage: str) -> str:
+        """The experiment enters a stage at its first forecast, and exploration at its result."""
+        if not (steps := self.trial.steps_in(stage)):
+            return ""
+        return self._approach(steps[0] if self.guided or stage == BACKWARD else steps[-1])

@@ -1,0 +1,151 @@
+// Every number comes from the server. This sends what changed, and patches the answer in.
+
+import { patch } from "./patch.js";
+import { relight } from "./pointing.js";
+
+const scene = document.getElementById("scene");
+const byId = (id) => document.getElementById(id);
+const NUDGE = 0.1;
+
+// What has been typed and not yet worked out, by field.
+const edits = new Map();
+let chosenField = null;
+let queue = Promise.resolve();
+let editsQueued = false;
+
+// One request at a time, each built only once the last has been shown.
+const inTurn = (work) => (queue = queue.then(work));
+
+async function show(query, remember) {
+  const sent = new Map(edits);
+  const parameters = new URLSearchParams([...new URLSearchParams(query), ...sent]);
+  let response, html;
+  try {
+    response = await fetch(`?${parameters}`, { headers: { "X-Requested-With": "fetch" }, cache: "no-store" });
+    html = await response.text();
+  } catch {
+    return complain("The server cannot be reached, so these are the last numbers that it sent.");
+  }
+  // Signed out, or closed by a quiz: the whole page says why.
+  if (response.redirected || [403, 409].includes(response.status)) return location.reload();
+  if (!response.ok) return complain("The server could not work that out. Try again.");
+  const fresh = new DOMParser().parseFromString(html, "text/html").body.firstElementChild;
+  if (fresh.id === "complaint") return complain(fresh.textContent, fresh.dataset.cell);
+
+  for (const [name, text] of sent) if (edits.get(name) === text) edits.delete(name);
+  const focused = document.activeElement;
+  const typing = (field) => edits.has(field.name) || (sent.size > 0 && field === focused);
+  patch(scene, fresh, typing);
+  if (!focused.isConnected || focused.matches("a:not([href])")) {
+    (scene.querySelector("#question, #onward[href]") ?? byId("step-title")).focus({ preventScroll: true });
+  }
+  relight();
+  announce(scene.dataset.announcement);
+  remember(scene.dataset.query);
+}
+
+function complain(message, cell) {
+  for (const field of scene.querySelectorAll("[aria-invalid]")) field.removeAttribute("aria-invalid");
+  if (cell) byId(cell)?.setAttribute("aria-invalid", "true");
+  Object.assign(byId("complaint"), { textContent: message, hidden: false });
+  announce(message);
+}
+
+// Both wait for a pause: a screen reader would chatter, and Safari limits changes of address.
+let announcing, addressing;
+function announce(message) {
+  clearTimeout(announcing);
+  announcing = setTimeout(() => (byId("announcer").textContent = message), 250);
+}
+function replaceAddress(query) {
+  clearTimeout(addressing);
+  addressing = setTimeout(() => history.replaceState(null, "", query), 250);
+}
+function pushAddress(query) {
+  clearTimeout(addressing);
+  history.pushState(null, "", query);
+}
+
+function edit(field) {
+  edits.set(field.name, field.value);
+  if (editsQueued) return;
+  editsQueued = true;
+  inTurn(() => {
+    editsQueued = false;
+    return show(scene.dataset.query, replaceAddress);
+  });
+}
+
+function follow(link) {
+  inTurn(() => {
+    if (!link.isConnected || !link.hasAttribute("href")) return;
+    if ("afresh" in link.dataset) edits.clear();
+    return show(link.getAttribute("href"), pushAddress);
+  });
+}
+
+function change(field, rule) {
+  const typed = Number(field.value.replace("−", "-"));
+  const value = rule(Number.isFinite(typed) ? typed : Number(field.defaultValue));
+  field.value = Math.max(Number(value.toFixed(12)), field.dataset.least ?? -Infinity);
+  edit(field);
+}
+
+scene.addEventListener("input", ({ target }) => {
+  const field = target.id === "slider" ? Object.assign(byId("eta.0.0"), { value: target.value }) : target;
+  edit(field);
+});
+scene.addEventListener("submit", (event) => event.preventDefault());
+scene.addEventListener("focusin", ({ target }) => {
+  if (target.matches(".matrix input")) chosenField = target;
+});
+
+// The field keeps the focus, so that a phone's keyboard stays as it is.
+scene.addEventListener("mousedown", (event) => {
+  if (event.target.closest("[data-nudge]")) event.preventDefault();
+});
+
+scene.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='?']");
+  const nudge = event.target.closest("[data-nudge]")?.dataset.nudge;
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    follow(link);
+  } else if (nudge) {
+    const field = chosenField?.isConnected ? chosenField : scene.querySelector(".matrix input");
+    change(field, (value) => (nudge === "sign" ? -value : value + nudge * NUDGE));
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  if (event.ctrlKey || event.metaKey) return;
+  const direction = { ArrowUp: 1, ArrowDown: -1 }[key];
+  if (direction && target.matches("#scene input[name]")) {
+    event.preventDefault();
+    const size = event.shiftKey ? 10 * NUDGE : event.altKey ? NUDGE / 10 : NUDGE;
+    return change(target, (value) => value + direction * size);
+  }
+  if (event.altKey || event.shiftKey || target.matches("input, .scroll-x, math")) return;
+  // A lecturer's clicker sends Page Up and Page Down.
+  const clicker = document.fullscreenElement ? { PageDown: "onward", PageUp: "back" } : {};
+  const way = { ArrowRight: "onward", ArrowLeft: "back", ...clicker }[key];
+  if (!way) return;
+  event.preventDefault();
+  follow(byId(way));
+});
+
+addEventListener("popstate", () => {
+  clearTimeout(addressing);
+  const query = location.search;
+  inTurn(() => {
+    edits.clear();
+    return show(query, () => {});
+  });
+});
+
+byId("present").hidden = !document.fullscreenEnabled;
+byId("present").addEventListener("click", async () => {
+  await byId("theatre").requestFullscreen();
+  byId("step-title").focus();
+});

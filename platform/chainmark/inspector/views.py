@@ -1,0 +1,95 @@
+"""The Inspector answers its script with the part that changes, and anything else with the page."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+from django.views.decorators.vary import vary_on_headers
+
+from chainmark.inspector.address import query_of, read_address, trial_fields
+from chainmark.inspector.experiment import opening_trial
+from chainmark.inspector.matrices import matrix_groups
+from chainmark.inspector.networks import EXAMPLES, NetworkForm
+from chainmark.inspector.own_work import cases_with_own_work
+from chainmark.inspector.picture import picture_of
+from chainmark.inspector.reference import reference as reference_tables
+from chainmark.inspector.scene import Scene
+from chainmark.inspector.trial import UPDATE, Unworkable
+from chainmark.inspector.update import Preview
+from chainmark.sheets.rules import Closure, Link, aid, closed_page
+from chainmark.sheets.views import Visit, own_variant
+
+
+@require_safe
+@vary_on_headers("X-Requested-With")
+@aid
+def inspector(request: HttpRequest) -> HttpResponse:
+    try:
+        scene = Scene(read_address(request.GET.dict(), opening_trial()))
+    except Unworkable as fault:
+        return _unworkable(request, fault)
+    return _show(request, scene, {})
+
+
+@require_safe
+@aid
+def networks(request: HttpRequest) -> HttpResponse:
+    form = NetworkForm(request.GET or None, initial={"units": "2, 3, 1", "hidden": "tanh"})
+    if form.is_valid():
+        return redirect(reverse("inspector:open") + query_of(trial_fields(form.trial())))
+    return render(request, "inspector/networks.html", {"form": form, "examples": EXAMPLES.items()})
+
+
+@require_safe
+@aid
+@own_variant
+def variant(visit: Visit) -> HttpResponse:
+    request, variant = visit.request, visit.variant
+    if not (visit.rules.solution and variant.solution_seen_at):
+        back = Link("Back to the problem", variant.get_absolute_url())
+        closure = Closure("You can inspect a problem once you have opened its solution.", back)
+        return closed_page(request, closure)
+    if not (cases := cases_with_own_work(variant)):
+        raise Http404
+    named = (case for case in cases if (case.name or "given") == request.GET.get("case"))
+    case = next(named, None) or next((case for case in cases if case.own.values), cases[0])
+    try:
+        address = read_address(request.GET.dict(), case.trial)
+    except Unworkable as fault:
+        return _unworkable(request, fault)
+    switches = [(c.label, query_of({"case": c.name or "given"}), c is case) for c in cases]
+    if len(cases) > 1:
+        address = replace(address, case=case.name or "given")
+    scene = Scene(address, case.own, variant.problem.precision)
+    return _show(request, scene, {"variant": variant, "cases": switches if len(cases) > 1 else ()})
+
+
+@require_safe
+@aid
+def reference(request: HttpRequest) -> HttpResponse:
+    return render(request, "inspector/reference.html", reference_tables())
+
+
+def _scripted(request: HttpRequest) -> bool:
+    return request.headers.get("X-Requested-With") == "fetch"
+
+
+def _show(request: HttpRequest, scene: Scene, context: Mapping[str, object]) -> HttpResponse:
+    views = {
+        "scene": scene,
+        "picture": picture_of(scene),
+        "groups": matrix_groups(scene),
+        "preview": Preview(scene) if scene.stage == UPDATE else None,
+    }
+    template = "inspector/scene.html" if _scripted(request) else "inspector/inspector.html"
+    return render(request, template, {**views, **context})
+
+
+def _unworkable(request: HttpRequest, fault: Unworkable) -> HttpResponse:
+    """To the script a half-typed number is no error: it keeps the last picture, and says why."""
+    if _scripted(request):
+        return render(request, "inspector/complaint.html", {"fault": fault})
+    return render(request, "inspector/unworkable.html", {"fault": fault}, status=400)

@@ -1,0 +1,136 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.inspector.sheets import gate_dropped
+from tests.support.pages import PHONE, check_page
+
+
+@pytest.fixture
+def page(page, sign_in, student):
+    sign_in(page, student)
+    return page
+
+
+def cells(page, step):
+    return page.locator(f"#matrix-{step} td")
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name, exact=True)
+
+
+def test_the_guided_experiment_by_keyboard(page):
+    page.goto("/inspector/")
+    for step, value in (("z1", "0.660"), ("a1", "0.659"), ("loss", "0.417")):
+        expect(cells(page, step)).to_have_text(value)
+    check_page(page, "inspector")
+
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("status")).to_contain_text("Backward, 1 of 3. Error: make a")
+    expect(cells(page, "delta1")).to_have_text("?")
+    assert "0.341" not in page.content()
+    check_page(page, "inspector-forecast")
+    link(page, "Positive").press("Enter")
+    expect(page.locator("#step")).to_contain_text("Not as you forecast: negative.")
+    expect(cells(page, "delta1")).to_have_text("−0.341")
+    expect(link(page, "Next")).to_be_focused()
+
+    for forecast in ("The first", "Smaller", "Both up", "It falls a little"):
+        link(page, "Next").press("Enter")
+        link(page, forecast).press("Enter")
+    expect(page.locator("#losses dd")).to_have_text(["0.417", "0.374"])
+    page.get_by_role("slider").fill("2")
+    expect(page.locator("#losses dd")).to_have_text(["0.417", "0.268"])
+    expect(page.get_by_text("Guided experiment")).to_be_visible()
+    check_page(page, "inspector-update")
+    page.go_back()
+    expect(page.locator("#question")).to_be_visible()
+
+
+def test_editing_explores_keeps_the_focus_and_resumes(page):
+    page.goto("/inspector/?step=dW1")
+    weight = page.get_by_label("W[1, 1]")
+    for _ in range(3):
+        weight.press("ArrowUp")
+    expect(cells(page, "z1")).to_have_text("0.900")
+    expect(weight).to_be_focused()
+    expect(page.get_by_text("Free exploration")).to_be_visible()
+
+    weight.fill("-")
+    expect(weight).to_have_attribute("aria-invalid", "true")
+    expect(cells(page, "z1")).to_have_text("0.900")
+    weight.press_sequentially("1/2")
+    expect(cells(page, "z1")).to_have_text("−0.860")
+    expect(weight).to_have_value("-1/2")
+    expect(page.locator("#complaint")).to_be_hidden()
+
+    expect(page).to_have_url(re.compile("W1=-0.5,-0.6"))
+    page.reload()
+    expect(cells(page, "z1")).to_have_text("−0.860")
+    link(page, "Resume the experiment").click()
+    expect(weight).to_have_value("1.4")
+    expect(cells(page, "dW1")).to_have_text(["−0.273", "−0.119"])
+
+
+def test_pointing_lights_the_same_entry_in_the_other_view(page):
+    page.goto("/inspector/networks/")
+    check_page(page, "inspector-networks")
+    link(page, "A hidden layer").click()
+    page.get_by_role("link", name="Backward").click()
+    page.locator("#matrix-dW1 a").click()
+    expect(page.locator("#step-title")).to_have_text("Weight gradient of layer 1")
+    gradient = cells(page, "dW1").nth(2)
+    gradient.hover()
+    expect(page.locator(".picture .tag.lit")).to_have_text(gradient.inner_text())
+    check_page(page, "inspector-layers")
+    page.locator(".picture .tag").nth(5).hover()
+    expect(page.locator("#matrix-W2 .lit input")).to_have_value("-0.8")
+
+
+def test_building_the_largest_network(page):
+    page.goto("/inspector/networks/")
+    page.get_by_label("Units, inputs first").fill("8 8 8 8 8 8 8 8 8")
+    page.get_by_role("button", name="Inspect it").click()
+    expect(page.locator(".picture .wire")).to_have_count(8 * 64)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_a_phone_changes_numbers_without_a_keyboard(new_page, sign_in, student):
+    page = new_page(viewport=PHONE, has_touch=True, is_mobile=True)
+    sign_in(page, student)
+    page.goto("/inspector/")
+    page.get_by_role("textbox", name="b", exact=True).tap()
+    page.get_by_role("button", name="Change the sign").tap()
+    page.get_by_role("button", name="Raise").tap()
+    expect(cells(page, "z1")).to_have_text("1.260")
+    expect(page.locator(".picture")).to_be_in_viewport()
+
+
+def test_it_works_without_scripts(new_page, sign_in, student):
+    page = new_page(java_script_enabled=False)
+    sign_in(page, student)
+    page.goto("/inspector/")
+    page.get_by_role("textbox", name="y", exact=True).fill("0")
+    page.get_by_role("button", name="Work it out").click()
+    expect(cells(page, "loss")).to_have_text("1.077")
+
+
+def test_a_student_sees_their_mistake_spread(page, worked):
+    variant = worked("sigmoid-undershoot", gate_dropped)
+    page.goto(variant.get_absolute_url())
+    link(page, "Inspect these numbers").click()
+    typed = gate_dropped(variant.problem)["delta1"].replace("-", "−")
+    expect(page.locator("#step .notice")).to_contain_text(f"You wrote {typed}.")
+    expect(cells(page, "db1")).to_contain_text(f"yours {typed}")
+    check_page(page, "inspector-own")
+
+
+def test_the_reference_is_linked_from_a_hint(page, worked):
+    page.goto(worked("sigmoid-undershoot", opened=False).get_absolute_url())
+    page.get_by_role("button", name="Hint").first.click()
+    page.goto(page.get_by_role("link", name="Reference").first.get_attribute("href"))
+    expect(page.locator("#equations .badge")).to_have_text(["BP1", "BP2", "BP3", "BP4"])
+    expect(page.locator("main code")).to_have_count(0)
+    check_page(page, "reference")
