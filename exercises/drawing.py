@@ -110,6 +110,11 @@ class Draw:
         key = key_for(self.rounded, step_id, entry)
         if not np.isfinite(key.value + key.margin).all():
             raise Unfit(f"{where}: {step_id} is not a finite number")
+        precision, worked = self.recipe.precision, self.rounded[step_id]
+        if self.recipe.drawn and worked.drift.max() > precision.ruinous_drift(
+            abs(worked.value).max()
+        ):
+            raise Unfit(f"{where}: {step_id} needs more than {precision} to be marked fairly")
         return key
 
     @property

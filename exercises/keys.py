@@ -55,4 +55,6 @@ def key_for(working: Working, step_id: str, entry: tuple[int, int] | None = None
     worked: Rounded = working.worked(step_id)
     old = before_update(working, step_id)
     size = np.abs(worked.value if old is None else worked.value - old.value)
-    return Key(picked(worked.value, entry), picked(worked.drift + RELATIVE_BAND * size, entry))
+    # Where rounding could leave nothing of a value, the student has to keep more digits.
+    drift = np.fmin(worked.drift, 2.5 * worked.precision.ruinous_drift(abs(worked.value).max()))
+    return Key(picked(worked.value, entry), picked(drift + RELATIVE_BAND * size, entry))

@@ -6,6 +6,7 @@ are the activation, the loss and the batch size. In an equation `<W>` is that in
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from exercises.functions import ACTIVATIONS, LOSSES, log_softmax, softmax, softplus, tex
 from exercises.network import StepName
@@ -87,8 +88,8 @@ def _gate_equation(place: Place) -> str:
     return tex(ACTIVATIONS[place.activation].derivative_in_a, " ⊙ ", a="<a>")
 
 
-def _gate_cases(place: Place) -> str:
-    return tex(ACTIVATIONS[place.activation].derivative, z="<z>")
+def _gate_pieces(argument: str, place: Place) -> str:
+    return tex(ACTIVATIONS[place.activation].derivative, z=argument)
 
 
 _LOSS_WHY = "The loss is the one number that training lowers. The target enters here only."
@@ -171,7 +172,17 @@ RULES: dict[str, tuple[Rule, ...]] = {
             _GATE_WHY,
             when=lambda place: place.curved,
         ),
-        Rule("gate", lambda z, f: f.slope(z), _gate_cases, _GATE_WHY),
+        Rule("gate", lambda z, f: f.slope(z), partial(_gate_pieces, "<z>"), _GATE_WHY),
+        # A ramp's output has the sign of its z, so a cached a is enough.
+        Rule(
+            "gate",
+            lambda a, f: f.slope(a),
+            partial(_gate_pieces, "<a>"),
+            _GATE_WHY,
+            when=lambda place: not place.curved,
+            detour=True,
+        ),
+        Rule("gate", lambda u: u**0, "1", _GATE_WHY, lambda p: p.activation == "linear", True),
     ),
     "delta": (
         Rule(

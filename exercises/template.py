@@ -49,6 +49,11 @@ class Recipe:
     forecast: Question | None
     closing: Text
 
+    @property
+    def drawn(self) -> bool:
+        sources = (*self.values.values(), *self.givens.values())
+        return any(source.choices > 1 or source.one_hot for source in sources)
+
 
 @dataclass(frozen=True, eq=False)
 class Template:

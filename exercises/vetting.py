@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ from exercises.template import Recipe
 
 TRIALS = 48
 MAX_DRAWS = 3000
+# Bounds on the swaps tried, so that even the largest template takes a second or two.
+_TRIAL_EFFORT, _GENERATING_EFFORT = 9_000, 20_000
 # What shows in fewer trials than this is luck, and is not demanded.
 _USUAL = 0.15
 # Nor is anything that would leave fewer trials than this passing: variants would be too rare.
@@ -40,6 +43,10 @@ class Vetted(NamedTuple):
     shown: frozenset[Sight]
     missed: frozenset[Sight]
 
+    @property
+    def effort(self) -> int:
+        return 10 + len(self.shown) + len(self.missed)
+
 
 @dataclass(frozen=True)
 class Standard:
@@ -50,29 +57,37 @@ class Standard:
 
 def vetted_draw(recipe: Recipe, rng: Random) -> Vetted:
     standard = standard_for(recipe)
-    fixed = standard.passed[0].draw.possibilities == 1
-    for _ in range(0 if fixed else MAX_DRAWS):
+    vettings = _GENERATING_EFFORT // standard.passed[0].effort if recipe.drawn else 0
+    for draw in islice(_draws(recipe, rng, Counter()), vettings):
         with suppress(Unfit):
-            return _vetted(Draw(recipe, rng), standard.demanded)
+            return _vetted(draw, standard.demanded)
     return rng.choice(standard.passed)
+
+
+def _draws(recipe: Recipe, rng: Random, refusals: Counter[str]) -> Iterator[Draw]:
+    for _ in range(MAX_DRAWS if recipe.drawn else 1):
+        try:
+            yield Draw(recipe, rng)
+        except Unfit as unfit:
+            refusals[str(unfit)] += 1
 
 
 @lru_cache(maxsize=256)
 def standard_for(recipe: Recipe) -> Standard:
-    rng = Random(0)
     refusals: Counter[str] = Counter()
     trials: list[Vetted] = []
-    while len(trials) < TRIALS and refusals.total() < MAX_DRAWS:
+    for tried, draw in enumerate(_draws(recipe, Random(0), refusals), 1):
         try:
-            trials.append(_vetted(Draw(recipe, rng), frozenset()))
+            trials.append(_vetted(draw, frozenset()))
         except Unfit as unfit:
             refusals[str(unfit)] += 1
-        else:
-            if trials[0].draw.possibilities == 1:
-                break
+        spent = tried >= 8 and sum(trial.effort for trial in trials) > _TRIAL_EFFORT
+        if len(trials) == TRIALS or tried == 3 * TRIALS or spent:
+            break
     if not trials:
         reason, _ = refusals.most_common(1)[0]
-        raise TemplateError(f"No numbers fit this template in {MAX_DRAWS} tries. Mostly, {reason}.")
+        tries = f"No numbers fit in {refusals.total():,} tries. Mostly, " if recipe.drawn else ""
+        raise TemplateError(f"{tries}{reason}.")
     seen = Counter(sight for trial in trials for sight in trial.shown)
     missed = Counter(sight for trial in trials for sight in trial.missed)
     passed, demanded = trials, set()

@@ -82,6 +82,8 @@ class Term:
         return Term(rf"\frac{{{self}}}{{{Term.of(other)}}}", _PRODUCT)
 
     def __pow__(self, power: int) -> "Term":
+        if power == 0:
+            return Term("1")
         return Term(f"{self._held(_ATOM)}^{{{power}}}", _PRODUCT)
 
     def __radd__(self, other: float) -> "Term":

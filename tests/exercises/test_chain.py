@@ -125,3 +125,8 @@ def test_a_given_step_replaces_its_rule():
     givens = {"x": [2], "W1": [[0.5]], "a1": [0.8], "y": [1]}
     template = {"activations": ["sigmoid"], "loss": "half_squared_error", "givens": givens}
     assert key("dW1", **template) == pytest.approx([-0.2 * 0.16 * 2])
+
+
+def test_a_gate_needs_no_z_where_the_activation_allows():
+    assert key("gate1", activations=["leaky_relu"], givens={"a1": [2, -0.3]}) == (1, 0.1)
+    assert key("delta1", activations=["linear"], givens={"da1": [2, -3]}) == (2, -3)

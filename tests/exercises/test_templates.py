@@ -61,6 +61,14 @@ def test_drawn_numbers_are_redrawn_until_they_hide_nothing():
         ({"givens": {"W1": [[1, 2], [3]]}}, "givens.W1 has rows of different lengths"),
         ({"givens": {"x": {"between": [3, 1]}}}, r"givens.x.between must be \[lowest, highest\]"),
         ({"givens": {"x": {"between": [0, 1], "size": 99}}}, "size must be a whole number"),
+        (
+            {
+                "loss": "binary_cross_entropy",
+                "ask": ["da1"],
+                "givens": {"W1": {"one_of": [-6, -7]}},
+            },
+            "da1 needs more than 4 decimals",
+        ),
         ({"require": ["z1 > 5"]}, "'z1 > 5' does not hold"),
         ({"require": ["q > 5"]}, "'q' is not a value or a step"),
         ({"require": ["z1 ^ 2"]}, r"Write a power as \*\*"),

@@ -183,3 +183,10 @@ def test_any_numbers_get_marks_that_can_be_stored(scenario, data):
     sheet = grade(problem, typed)
     assert 0 <= sheet.score <= 1
     assert MarkedSheet.from_dict(json.loads(json.dumps(sheet.to_dict(), allow_nan=False))) == sheet
+
+
+def test_a_band_is_never_wider_than_its_key_is_large():
+    givens = {"W1": [[6]], "y": [0]}
+    problem = neuron(["da1"], loss="binary_cross_entropy", givens=givens)
+    assert outcome(problem, {"da1": "162756"}, "da1") == ("correct", None)
+    assert outcome(problem, {"da1": "50000"}, "da1")[0] == "incorrect"
