@@ -5,7 +5,6 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from chainmark.assignments import tasks
 from chainmark.assignments.publishing import Pick
 from chainmark.sheets.models import Variant
 from tests.assignments.classroom import NEURON, Classroom, sheet_of
@@ -92,6 +91,15 @@ def test_a_quiz_runs_out_and_what_was_typed_is_marked(room, page, sign_in):
 
     quiz.due_at = quiz.closes_at = timezone.now()
     quiz.save()
-    tasks.close_quizzes()
     page.reload()
     expect(page.get_by_text("5 of 12 points")).to_be_visible()
+
+
+def test_the_plan_is_redrawn_as_its_terms_change_and_then_published(room, page, sign_in):
+    sign_in(page, room.instructor.user)
+    page.goto(room.url("plan"))
+    page.get_by_label("Weeks").fill("12")
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("Week 12: Debugging")).to_be_visible()
+    press(page, "Publish the plan")
+    expect(page.get_by_text("Published 12 weeks")).to_be_visible()

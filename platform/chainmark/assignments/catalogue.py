@@ -49,7 +49,11 @@ def draw_problem(item: Item) -> Problem:
 def scenario_detecting(mistake: str, preferred: Iterable[Template] = ()) -> Template | None:
     """A scenario whose variants can show the mistake: a preferred one, or the earliest taught."""
     skill = MISTAKES[mistake].skill
-    built_in = sorted(map(load_template, scenarios()), key=lambda t: skill not in t.skills)
+    # A template is slow the first time that it is drawn, so the likely ones are tried first.
+    is_slip = MISTAKES[mistake].stage == "other"
+    built_in = sorted(
+        map(load_template, scenarios()), key=lambda t: not (is_slip or skill in t.skills)
+    )
     for template in (*preferred, *built_in):
         if template.varies and mistake in _detected(template.id, source_to_keep(template)):
             return template

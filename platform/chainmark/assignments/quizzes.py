@@ -73,15 +73,16 @@ def settle(work: Work, deadline: Deadline, now: datetime) -> None:
     if work.withheld and deadline.has_closed(now):
         with transaction.atomic():
             unchanged = Work.objects.filter(pk=work.pk, started_at=work.started_at, withheld=True)
-            if unchanged.update(withheld=False, changed_at=now):
+            stamp = timezone.now()
+            if unchanged.update(withheld=False, changed_at=stamp):
                 # Whoever catches up from `marked_at` passed these over while they were withheld.
-                Variant.objects.filter(handout__work=work, attempts__gt=0).update(marked_at=now)
+                Variant.objects.filter(handout__work=work, attempts__gt=0).update(marked_at=stamp)
         work.refresh_from_db(fields=["withheld"])
 
 
-def settle_quizzes(works: QuerySet[Work] | None = None) -> None:
+def settle_quizzes(works: QuerySet[Work] | None = None, now: datetime | None = None) -> None:
     """Settle every sitting that needs it, so that nothing depends on a tab being open."""
-    now = timezone.now()
+    now = now or timezone.now()
     waiting = (Work.objects.all() if works is None else works).filter(
         Q(handed_in_at=None) | Q(assignment__closes_at__lt=now), withheld=True
     )

@@ -10,6 +10,8 @@ from chainmark.assignments.quizzes import settle_quizzes
 from chainmark.celery import app
 from exercises import TemplateError
 
+# A draft received in a quiz's last moment must be stored before the quiz is handed in.
+LAST_SAVE = timedelta(seconds=5)
 # Near enough that a plan laid for a whole term is not drawn while it is still being edited.
 DRAW_HORIZON = timedelta(days=7)
 # Drawing takes turns with live work: a few seconds at a time, in short transactions.
@@ -21,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 @app.task
 def close_quizzes() -> None:
-    settle_quizzes()
+    settle_quizzes(now=timezone.now() - LAST_SAVE)
 
 
 @app.task

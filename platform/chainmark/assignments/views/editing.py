@@ -1,7 +1,7 @@
 """What only an instructor does."""
 
 from copy import copy
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from django.contrib import messages
 from django.db import transaction
@@ -84,7 +84,7 @@ def lay_plan(request: HttpRequest, course_id: int) -> HttpResponse:
     instructor = get_instructor(request, course_id)
     course = instructor.course
     defaults = {
-        "starts_on": course.starts_on.isoformat(),
+        "starts_on": _first_day(course).isoformat(),
         "weeks": plan.DEFAULT_WEEKS,
         "late_days": plan.LATE_DAYS,
         "late_credit": plan.LATE_CREDIT,
@@ -108,8 +108,12 @@ def lay_plan(request: HttpRequest, course_id: int) -> HttpResponse:
     return course_page(request, instructor, "assignments/plan.html", context, TAB)
 
 
+def _first_day(course: Course) -> date:
+    return max(timezone.localdate(timezone=course.zone), course.starts_on)
+
+
 def _blank(course: Course) -> Assignment:
-    first_day = max(timezone.localdate(timezone=course.zone), course.starts_on)
+    first_day = _first_day(course)
     opens = latest_reading(datetime.combine(first_day, time.min), course.zone)
     last_day = first_day + timedelta(days=7)
     due = latest_reading(datetime.combine(last_day, plan.END_OF_DAY), course.zone)

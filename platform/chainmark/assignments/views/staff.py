@@ -7,7 +7,6 @@ from django.db.models import Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
-from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
@@ -108,20 +107,12 @@ def _progress(request: HttpRequest, staff: Enrolment, assignment: Assignment) ->
     page = page_of(request, found)
     slim = everyone.only("extra_time", "extra_days").order_by()
     grades = grades_for([assignment], {*page, *slim})
-    place = staff.course_id, assignment.pk
     states = Counter(grade.state for grade in grades.values())
     shares = [grade.share for grade in grades.values() if grade.share is not None]
     return {
         "search": search,
         "page": page,
-        "rows": [
-            (
-                student,
-                grades[student.pk, assignment.pk],
-                reverse("assignments:extend_student", args=[*place, student.pk]),
-            )
-            for student in page
-        ],
+        "rows": [(student, grades[student.pk, assignment.pk]) for student in page],
         "class_size": len(grades),
         "started": states[State.IN_PROGRESS] + states[State.GRADED] + states[State.WITHHELD],
         "missing": states[State.MISSING],
