@@ -1,6 +1,7 @@
 """TeX to MathML, tidied so that a browser sets it as TeX would."""
 
 from html import escape, unescape
+from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
@@ -49,7 +50,7 @@ def _parsed(source: str) -> Element | None:
     for parent in math.iter():
         if parent.tag == "msup" and parent[-1].text == "′":
             parent.tag = "mrow"  # The font's prime is raised already.
-        for before, sign in zip(parent, parent[1:], strict=False):
+        for before, sign in pairwise(parent):
             if sign.text == "−" and before.tag == "mo" and before.text not in _CLOSING:
                 sign.set("form", "prefix")
     return math[0]

@@ -1,5 +1,7 @@
 """Filters and tags that every template has, without `{% load %}`."""
 
+from functools import cache
+
 from django import template
 from django.http import HttpRequest
 from django.templatetags.static import static
@@ -44,6 +46,7 @@ def percent(share: float | str | None) -> str:
 
 
 @register.simple_tag
+@cache
 def icon(name: str) -> SafeString:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>',
