@@ -34,7 +34,9 @@ def room(transactional_db):
     adjusting.override(room.instructor, room.weeks[0], room.bob, 4.5, "Done on paper")
     plan = import_roster(room.course, read((FILES / "canvas.csv").read_bytes()))
     room.entry = plan.lines[0].entry
-    room.zoe = enrolling.enrol(room.course, User.objects.create_user("Zoe Muller"), "student", "link")
+    room.zoe = enrolling.enrol(
+        room.course, User.objects.create_user("Zoe Muller"), "student", "link"
+    )
     room.course.drop_lowest = 1
     room.course.save(update_fields=["drop_lowest"])
     return room

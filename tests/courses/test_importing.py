@@ -7,6 +7,8 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from chainmark.courses.importing import import_roster, plan_import
 from chainmark.courses.models import Course, Enrolment
@@ -33,6 +35,28 @@ def test_uploading_again_changes_nothing(course, name):
     load(course, name)
     again = load(course, name)
     assert (len(again.added), len(again.changed), students(course).count()) == (0, 0, 6)
+
+
+LINES = st.tuples(
+    st.sampled_from(["", "Ann", "Bo", '"Lee, Ann"']),
+    st.sampled_from(["", "0", "7", "007", "8"]),
+    st.sampled_from(["", "a@u.example", "A@U.example", "b@u.example"]),
+    st.sampled_from(["", "A", "a", '"A, B"']),
+)
+
+
+@pytest.mark.django_db
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(LINES.map(",".join), min_size=1, max_size=3))
+def test_any_list_that_can_be_read_imports_once(lines):
+    try:
+        roster = read("\n".join(["Name,SID,Email,Section", *lines]))
+    except RosterError:
+        return
+    course = Course.objects.create(title="ML 101")
+    import_roster(course, roster)
+    again = import_roster(course, roster)
+    assert again.unchanged == students(course).count() == len(roster.students)
 
 
 def test_lists_from_every_system_describe_the_same_six_people(course):

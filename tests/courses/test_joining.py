@@ -53,6 +53,17 @@ def test_staff_confirm_a_suggested_match(cast, as_, entry, make_user):
     assert not Enrolment.objects.filter(pk=entry.pk).exists()
 
 
+def test_a_wrong_claim_can_be_undone(cast, as_, entry):
+    link = invitation_path(entry)
+    as_("stranger").post(link)
+    for _ in range(2):
+        as_("instructor").post(url("release", cast, entry.pk))
+    seat, freed = cast.users["stranger"].enrolments.get(), Enrolment.objects.get(student_id="7")
+    assert (seat.name, seat.email, seat.is_unmatched) == ("Stranger", "", True)
+    assert (freed.name, freed.user, freed.sections.get()) == ("Ann Lee", None, cast.lab_b)
+    assert as_("stranger").post(link).status_code == 410
+
+
 def test_a_dropped_student_cannot_rejoin_by_link(cast, as_):
     client = as_("dropped")
     client.post(join_url(cast))

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -150,6 +151,8 @@ def test_unknown_headers_can_be_picked():
         (b"Name,SID\n" + b"x" * 201 + b",7", "Line 2.*over 200"),
         (b"SID\n" + b"1\n" * 20_001, "more than 20,000 rows"),
         (b"x" * 10_000_001, "larger than 10 MB"),
+        (b"\n" * 1_100_001, "more than 1,100,000 lines"),
+        (b"SID" + b",x" * 20_000, "Line 1 has more than 20,000 columns"),
         (b"PK\x03\x04 torn", "damaged"),
         (workbook_with(b'r="I7"', b'r="XFD1048576"'), "spans 1,048,576 rows"),
     ],
@@ -158,6 +161,15 @@ def test_unknown_headers_can_be_picked():
 def test_a_bad_file_is_refused_with_its_cause(data, message):
     with pytest.raises(RosterError, match=message):
         read(data)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.integers(4, 5400), st.integers(1, 255))
+def test_a_damaged_workbook_is_read_whole_or_refused(place, change):
+    data = bytearray((FILES / "moodle.xlsx").read_bytes())
+    data[place] ^= change
+    with suppress(RosterError):
+        assert people(bytes(data)) == EXPECTED["moodle.xlsx"]
 
 
 PIECES = ["Name", "Email", "ID", "Section", "a@u.example", *',;\t"\n<>#@é\0']

@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 
 from chainmark.courses import enrolling
 from chainmark.courses.importing import import_roster
@@ -59,6 +60,13 @@ def test_blackboard_fills_its_own_numbered_column(room, term):
     header, jose, *_ = export(room, "blackboard", [], **offered)
     assert header[4:] == ["Week 1 [Total Pts: 10 Score] |510002", "Week 2", "Week 3", header[-1]]
     assert "|".join(jose) == "Álvarez-Núñez|José|jan101|00012345|6|3||Week 3: Excused"
+
+
+def test_a_corrected_username_reaches_the_export(room, term):
+    upload(room, "blackboard.xls")
+    edit = reverse("courses:edit_person", args=[room.course.pk, room.ada.pk])
+    room.visit(room.instructor, edit, {"name": "Al Aa", "login": "aa1", "role": "student"})
+    assert export(room, "blackboard", term)[1][2] == "aa1"
 
 
 def test_brightspace(room, term):

@@ -9,6 +9,8 @@ from chainmark.accounts.models import User
 from .hooks import hooks
 from .models import Course, Enrolment, Role, new_code
 
+_ROSTER_DETAILS = ("email", "login", "student_id")
+
 
 class EnrolmentError(Exception):
     """The change is not allowed. The message says why, for the person who asked."""
@@ -101,7 +103,7 @@ def match(joined: Enrolment, entry: Enrolment) -> None:
 
     if entry.name:
         joined.name, joined.sort_name = entry.name, entry.sort_name
-    for column in ("email", "login", "student_id"):
+    for column in _ROSTER_DETAILS:
         setattr(joined, column, getattr(entry, column) or getattr(joined, column))
     joined.lms_keys = joined.lms_keys | entry.lms_keys
     joined.is_matched = True
@@ -116,6 +118,27 @@ def match(joined: Enrolment, entry: Enrolment) -> None:
         merge(joined, entry)
     _repoint(entry, joined)
     Enrolment.objects.filter(pk=entry.pk).delete()
+
+
+@transaction.atomic
+def release(seat: Enrolment) -> Enrolment:
+    """Undo a wrong match or claim: the roster's details go back to an unclaimed entry."""
+    if not (seat.user and seat.may_be_released):
+        raise EnrolmentError(f"{seat} has no roster entry to give back.")
+    entry = Enrolment(course=seat.course, source=Enrolment.Source.ROSTER)
+    for column in (*_ROSTER_DETAILS, "name", "sort_name", "lms_keys", "extra_time", "extra_days"):
+        own, blank = getattr(seat, column), getattr(entry, column)
+        setattr(entry, column, own)
+        # Extra time may have shaped deadlines already met, so it is not taken away unasked.
+        if not column.startswith("extra_"):
+            setattr(seat, column, blank)
+    entry.save()
+    entry.sections.set(seat.sections.all())
+    seat.name, seat.is_matched = seat.user.name, False
+    if seat.source != Enrolment.Source.LTI:
+        seat.source = Enrolment.Source.LINK
+    seat.save()
+    return entry
 
 
 def _repoint(old: Enrolment, new: Enrolment) -> None:

@@ -7,7 +7,7 @@ from django import forms
 from .models import Course, Enrolment, InstructorInvitation, Role, Section
 
 if TYPE_CHECKING:
-    from django.forms import ModelForm
+    from django.forms import ModelForm as ModelForm
 else:
 
     class ModelForm(forms.ModelForm, Generic[TypeVar("Model")]):

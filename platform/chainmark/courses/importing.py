@@ -11,6 +11,7 @@ from .access import Membership
 from .models import Change, Course, Enrolment, Section
 from .roster import Roster, RosterError, Student
 from .roster.columns import folded
+from .roster.students import comparable
 
 MAX_SECTIONS = 500
 _LABELS = {"name": "name", "email": "e-mail", "login": "username", "student_id": "student ID"}
@@ -93,14 +94,9 @@ def _keys(person: Student | Enrolment) -> dict[str, str]:
         if isinstance(person, Student)
         else person.lms_keys.get("canvas", {}).get("id", "")
     )
-    keys = {
-        "canvas_id": canvas_id,
-        # A spreadsheet drops the leading zeros of an ID.
-        "student_id": person.student_id.casefold().lstrip("0"),
-        "login": person.login.casefold(),
-        "email": person.email.casefold(),
-    }
-    return {kind: key for kind, key in keys.items() if key}
+    return comparable(
+        canvas_id=canvas_id, student_id=person.student_id, login=person.login, email=person.email
+    )
 
 
 def _match(students: list[Student], entries: list[Enrolment]) -> list[Enrolment | None]:

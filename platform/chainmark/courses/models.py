@@ -167,6 +167,13 @@ class Enrolment(models.Model):
         return self.is_student and self.source in self.ARRIVALS and not self.is_matched
 
     @property
+    def may_be_released(self) -> bool:
+        """Both an account and roster details are here, and might belong to different people."""
+        is_listed = bool(self.email or self.login or self.student_id or self.lms_keys)
+        is_real_student = self.is_student and not (self.is_simulated or self.dropped_at)
+        return bool(self.user_id) and is_real_student and is_listed and not self.is_unmatched
+
+    @property
     def sees_everyone(self) -> bool:
         return self.is_instructor or (self.is_staff and self.whole_course)
 

@@ -11,6 +11,7 @@ _person = [
     path("reset/", people.reset, name="reset"),
     path("invite/", inviting.invite_one, name="invite"),
     path("match/", matches.choose, name="match"),
+    path("release/", matches.undo, name="release"),
 ]
 _course: list[URLPattern | URLResolver] = [
     path("", course.home, name="home"),

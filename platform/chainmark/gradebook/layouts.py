@@ -1,7 +1,7 @@
 """How each destination wants its grades laid out.
 
-Everywhere, missing work is a zero and work not yet due is empty. Only Canvas can import an
-excusal, so the other files say it in words, in a column that their LMS takes as text.
+Everywhere, missing work is a zero and untouched work that is not yet due is empty. Only Canvas
+can import an excusal, so the other files say it in words, in a column that their LMS takes as text.
 """
 
 import re

@@ -55,6 +55,7 @@ ROWS = [
     Row("courses:person", who.STUDENTS_STAFF, in_course(student)),
     Row("courses:edit_person", ONLY_INSTRUCTOR, in_course(student), PERSON),
     Row("courses:drop", ONLY_INSTRUCTOR, in_course(student)),
+    Row("courses:release", ONLY_INSTRUCTOR, in_course(student)),
     Row("courses:reset", who.STUDENTS_STAFF, in_course(student)),
     Row("courses:invite", ONLY_INSTRUCTOR, in_course(lambda cast: cast.entry)),
     Row("courses:sections", ONLY_INSTRUCTOR, in_course(), {"name": "Lab C"}),

@@ -36,7 +36,7 @@ class _Attempt:
 
     def merit(self) -> tuple[int, ...]:
         if not self.top:
-            return ()
+            return (False, 0, 2) if self.failure else ()  # it outranks a single unsplit cell
         layout = _guess(self.top)
         filled = sum(bool(cell) for row in self.top for cell in row.cells)
         return layout.identifies, len(layout.columns), filled

@@ -60,6 +60,15 @@ class UnknownColumns(RosterError):
         )
 
 
+def comparable(**keys: str) -> dict[str, str]:
+    """The keys that are set, without what a spreadsheet may change: case, and an ID's zeros."""
+    return {
+        kind: (key.lstrip("0") or "0" if kind == "student_id" else key).casefold()
+        for kind, key in keys.items()
+        if key
+    }
+
+
 def read_roster(table: Table, layout: Layout) -> Roster:
     header = next((row for row in table if row.line == layout.header_line), Row(0, ()))
     if layout.identifies:
@@ -172,7 +181,7 @@ def _merge(students: list[Student]) -> list[Student]:
     merged: list[Student] = []
     place_of: dict[tuple[str, str], int] = {}
     for student in students:
-        own = [(key, value.casefold()) for key in keys if (value := getattr(student, key))]
+        own = comparable(**{key: getattr(student, key) for key in keys}).items()
         shared = [key for key in own if key in place_of]
         place = place_of[shared[0]] if shared else len(merged)
         if not shared:

@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -14,11 +15,15 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 MAX_BYTES = 10_000_000
 MAX_ROWS = 20_000
+# Excel can save a whole sheet's worth of empty lines or columns.
+MAX_LINES = 1_100_000
+MAX_COLUMNS = 20_000
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_CELLS = 5_000_000
 SEPARATORS = ",;\t|"
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 _FILLED_CELL = re.compile(rb"""\br=["']([A-Za-z]{1,3})(\d{1,9})["'][^<>]{0,200}(?<!/)>""")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 # The two ways in which people and programs keep a spreadsheet from changing a value.
@@ -53,8 +58,12 @@ def readings(data: bytes) -> Iterator[Iterable[Row]]:
             "This is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252. "
             "Save it as “CSV UTF-8” or .xlsx."
         )
+    text = str(decoded)
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise RosterError(f"The file has more than {MAX_LINES:,} lines.")
+    text = text.rstrip(f"{SEPARATORS} \r\n")
     for separator in SEPARATORS:
-        yield _rows(_lines(str(decoded), separator))
+        yield _rows(_lines(text, separator))
 
 
 def whole(rows: Iterable[Row]) -> Table:
@@ -83,11 +92,13 @@ def _sheets(data: bytes) -> Iterator[Iterable[Row]]:
     try:
         if data.startswith(_ZIP):
             _refuse_huge_workbook(data)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         for name in workbook.sheet_names:
             cells = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
             yield _rows(enumerate(cells, start=1))
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except RosterError:
+        raise
+    except _DAMAGE as error:
         raise RosterError(
             "This workbook is damaged or protected by a password. Save it again as .xlsx or CSV."
         ) from error
@@ -116,7 +127,9 @@ def _column_number(letters: bytes) -> int:
 
 def _rows(lines: Iterable[tuple[int, Sequence[object]]]) -> Iterator[Row]:
     for line, values in lines:
-        cells = tuple(map(_text, values))
+        if len(values) > MAX_COLUMNS:
+            raise RosterError(f"Line {line} has more than {MAX_COLUMNS:,} columns.")
+        cells = tuple("" if value == "" else _text(value) for value in values)
         if any(cells):
             yield Row(line, cells)
 

@@ -127,7 +127,7 @@ def student_view(request: HttpRequest, course_id: int) -> HttpResponse:
 def log(request: HttpRequest, course_id: int) -> HttpResponse:
     staff = get_staff(request, course_id)
     changes = staff.course.changes.select_related("actor", "student")
-    if not staff.sees_everyone:
+    if not staff.is_instructor:
         own = visible_students(staff, dropped=True)
         changes = changes.filter(Q(student__in=own) | Q(student=None))
     kind = request.GET.get("kind", "")

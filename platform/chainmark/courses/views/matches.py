@@ -8,13 +8,14 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST
 
-from ..access import get_instructor
-from ..enrolling import EnrolmentError, match
+from ..access import get_instructor, get_visible_student
+from ..enrolling import EnrolmentError, match, release
 from ..filters import PAGE_SIZE, StudentFilter, page_of
 from ..invitations import unclaimed
 from ..layout import course_page, ticked
-from ..log import record
+from ..log import record, record_each
 from ..matching import suggestions, unmatched
 from ..models import Change, Enrolment
 
@@ -45,6 +46,22 @@ def choose(request: HttpRequest, course_id: int, enrolment_id: int) -> HttpRespo
     entries = page_of(request, search.students().filter(user=None))
     context = {"student": student, "search": search, "page": entries}
     return course_page(request, member, "courses/match.html", context, tab="people")
+
+
+@require_POST
+@transaction.atomic
+def undo(request: HttpRequest, course_id: int, enrolment_id: int) -> HttpResponse:
+    member = get_instructor(request, course_id)
+    seat = get_visible_student(member, enrolment_id)
+    try:
+        entry = release(seat)
+    except EnrolmentError as error:
+        messages.error(request, str(error))
+    else:
+        summary = f"Parted the account of {seat} from the roster entry of {entry}"
+        record_each(member, Change.Kind.PEOPLE, summary, [seat, entry])
+        messages.success(request, f"{summary}. Drop this account if it does not belong here.")
+    return redirect(seat)
 
 
 @transaction.atomic

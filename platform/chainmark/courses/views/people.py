@@ -119,6 +119,11 @@ def edit(request: HttpRequest, course_id: int, enrolment_id: int) -> HttpRespons
                 entry.withdraw_invitation()
             if "name" in form.changed_data:
                 entry.sort_name = ""
+            # Exports prefer an LMS's own copy of a key, which would hide the correction.
+            entry.lms_keys = {
+                lms: {kind: key for kind, key in keys.items() if kind not in form.changed_data}
+                for lms, keys in entry.lms_keys.items()
+            }
             record(member, Change.Kind.PEOPLE, describe_edits(form), student=entry)
             form.save()
             if was_instructor and not entry.is_instructor:

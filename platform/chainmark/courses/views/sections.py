@@ -31,7 +31,7 @@ def section(request: HttpRequest, course_id: int, section_id: int) -> HttpRespon
     member = get_instructor(request, course_id)
     section = get_visible_section(member, section_id)
     name = section.name
-    # A section may carry extensions, and deleting those would turn its students' work late.
+    # Otherwise its students would silently leave their assistants' sight.
     is_empty = not Enrolment.objects.students(course_id).filter(sections=section).exists()
     form = SectionForm(None if "delete" in request.POST else posted(request), instance=section)
     if "delete" in request.POST and is_empty:
