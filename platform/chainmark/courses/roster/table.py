@@ -92,9 +92,10 @@ def _sheets(data: bytes) -> Iterator[Iterable[Row]]:
     try:
         if data.startswith(_ZIP):
             _refuse_huge_workbook(data)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in workbook.sheet_names:
-            cells = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            cells = sheet.to_python(skip_empty_area=False)
             yield _rows(enumerate(cells, start=1))
     except RosterError:
         raise
