@@ -80,7 +80,7 @@ def test_no_page_depends_on_the_marks_until_the_close(room, clock):
     submission = variant.submissions.get()
     urls = [
         *(quiz.get_absolute_url(), room.url("list"), room.course.get_absolute_url()),
-        variant.get_absolute_url(),
+        *(reverse("gradebook:mine", args=[room.course.pk]), variant.get_absolute_url()),
     ]
 
     def pages():

@@ -67,9 +67,12 @@ def breakdown(
     return Breakdown(grade, lines)
 
 
-def streak_of(work: Work, item: Item) -> Streak:
+def streak_before(work: Work, item: Item, number: int) -> Streak:
     first_tries = Submission.objects.filter(
-        variant__handout__work=work, variant__handout__item=item, attempt=1
+        variant__handout__work=work,
+        variant__handout__item=item,
+        variant__handout__number__lt=number,
+        attempt=1,
     ).order_by("variant__handout__number")
     rows = first_tries.values_list("received_at", "score", "hints_taken")
     tries = (Attempt(received_at, score or 0, hints) for received_at, score, hints in rows)

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from chainmark.assignments.deadlines import Deadline
 from chainmark.assignments.handing import hand_out, work_of
-from chainmark.assignments.models import Assignment, Handout, Work
+from chainmark.assignments.models import Assignment, Work
 from chainmark.assignments.prepared import Prepared
 from chainmark.assignments.timing import Timetable, deadline_at, deadline_of
 from chainmark.courses.models import Enrolment
-from chainmark.sheets.models import Submission, Variant
+from chainmark.sheets.models import Variant
 from chainmark.sheets.receiving import submit_draft
 
 _sittings_of = Prepared(
@@ -61,7 +61,7 @@ def hand_in(work: Work, at: datetime | None = None) -> None:
     sitting = Work.objects.filter(pk=work.pk, started_at=work.started_at, handed_in_at=None)
     if work.started_at and sitting.update(handed_in_at=at, changed_at=now):
         for handout in work.handouts.filter(replaced=False).select_related("variant"):
-            handout.final_sheet = submit_draft(handout.variant, at, None) or _last_sheet(handout)
+            handout.final_sheet = submit_draft(handout.variant, at)
             handout.save(update_fields=["final_sheet"])
     work.refresh_from_db(fields=["handed_in_at"])
 
@@ -100,9 +100,3 @@ def allow_another_sitting(work: Work) -> None:
     finished = Work.objects.filter(pk=work.pk, handed_in_at__isnull=False)
     if finished.update(started_at=None, handed_in_at=None, drawn=False, changed_at=timezone.now()):
         work.handouts.update(replaced=True)
-
-
-def _last_sheet(handout: Handout) -> Submission | None:
-    counted = [Submission.State.MARKED, Submission.State.PENDING]
-    sheets = handout.variant.submissions.filter(state__in=counted)
-    return sheets.order_by("received_at", "pk").last()

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.urls import reverse
 
 from chainmark.assignments.aids import closure_for
-from chainmark.assignments.breakdown import streak_of
+from chainmark.assignments.breakdown import streak_before
 from chainmark.assignments.deadlines import Deadline
 from chainmark.assignments.models import Assignment, Handout, Work
 from chainmark.assignments.placing import handout_of
@@ -67,7 +67,7 @@ def frame_for(variant: Variant, now: datetime) -> Frame:
             "item": item,
             "handout": handout,
             "places": [h for h in set_now if not h.item.streak and not h.item.voided],
-            "streak": streak_of(work, item) if item.streak else None,
+            "streak": streak_before(work, item, handout.number) if item.streak else None,
             "worth": item.possible / item.parts,
             "deadline": deadline,
             "is_open": is_open,
