@@ -1,0 +1,99 @@
+"""Real answers that show a mistake or an oddity."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+import grader
+from chainmark.insights.summarising import Oddity, oddities_in
+from chainmark.insights.trials import MISTAKES, Column, Trials
+from chainmark.sheets.display import Line, Sheet, review
+from chainmark.sheets.models import Submission
+from exercises import Blank, Problem
+from grader.marks import MarkedSheet
+
+
+@dataclass(frozen=True)
+class Step:
+    """One blank of an example. Answers are typeset as read, so no stray words are shown."""
+
+    line: Line
+    marked: bool
+
+    @property
+    def typed(self) -> str:
+        return _typeset(self.line.blank, self.line.text)
+
+    @property
+    def key(self) -> str:
+        return _typeset(self.line.blank, self.line.blank.answer)
+
+
+@dataclass(frozen=True)
+class Example:
+    student: int
+    submission: Submission
+    sheet: Sheet
+    blank: str
+
+    @property
+    def steps(self) -> list[Step]:
+        return [Step(line, line.blank.id == self.blank) for line in self.sheet.lines]
+
+    @property
+    def steps_so_far(self) -> list[Step]:
+        """Up to the marked one. Later answers would only distract a lecture hall."""
+        steps = self.steps
+        return steps[: [step.marked for step in steps].index(True) + 1]
+
+    @property
+    def step(self) -> Step:
+        return self.steps_so_far[-1]
+
+
+def examples_of_mistake(trials: Trials, mistake: str, skip: int = 0) -> list[Example]:
+    """One, if there is any: a finished variant with few other mistakes is the clearest."""
+    made = trials.where(MISTAKES.has(trials["made"], mistake))
+    if not len(made):
+        return []
+    others = MISTAKES.unpack(made["made"]).sum(axis=1) + (made["odd_stage"] >= 0).sum(axis=1)
+    order = np.lexsort((-made["began"], made["scenario"], others, ~made["solved"]))
+
+    def blanks(problem: Problem, sheet: MarkedSheet) -> Iterable[str]:
+        return (id_ for id_, mark in sheet.marks.items() if mark.mistake == mistake)
+
+    return _examples(made, order[[skip % len(order)]], blanks)
+
+
+def examples_of_oddity(trials: Trials, oddity: Oddity, limit: int) -> list[Example]:
+    def blanks(problem: Problem, sheet: MarkedSheet) -> Iterable[str]:
+        return (blank.id for blank, found in oddities_in(problem, sheet) if found == oddity)
+
+    return _examples(trials, np.argsort(-trials["began"])[:limit], blanks)
+
+
+def _examples(
+    trials: Trials, rows: Column, blanks: Callable[[Problem, MarkedSheet], Iterable[str]]
+) -> list[Example]:
+    owners = dict(zip(trials["variant"][rows].tolist(), trials["student"][rows].tolist(), strict=True))
+    found: dict[int, Example] = {}
+    for submission in _sheets_of(list(owners)):
+        variant = submission.variant
+        if variant.pk not in found and submission.sheet:
+            if blank := next(iter(blanks(variant.problem, submission.sheet)), None):
+                found[variant.pk] = Example(owners[variant.pk], submission, review(submission), blank)
+    return [found[variant] for variant in owners if variant in found]
+
+
+def _sheets_of(variants: Sequence[int]) -> Iterable[Submission]:
+    marked = Submission.objects.filter(variant__in=variants, state=Submission.State.MARKED)
+    return marked.prefetch_related("variant__snapshot").order_by("attempt")
+
+
+def _typeset(blank: Blank, text: str) -> str:
+    """Markdown."""
+    if blank.kind == "choice":
+        return next((option.text for option in blank.options if option.id == text), "")
+    tex = grader.preview(blank, text).tex
+    return f"${tex}$" if tex else ""

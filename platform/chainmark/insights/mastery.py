@@ -1,0 +1,81 @@
+"""How well one student knows each skill, and which mistakes keep coming back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import exercises
+from chainmark.insights.mistakes import overcome
+from chainmark.insights.trials import MISTAKES, NONE, SCENARIOS, SKILLS, Trials
+
+MASTERED = 3
+RULE = (
+    "A skill gains a step for each fresh problem using it that is solved at the first try without "
+    "hints, and loses one when a first try gets that skill wrong. Three steps is mastered."
+)
+
+
+@dataclass(frozen=True)
+class Mastery:
+    skill: str
+    level: int = 0
+    tried: int = 0
+    # Places in the history, counted from 1; 0 for never.
+    last_tried: int = 0
+    last_missed: int = 0
+
+    @property
+    def title(self) -> str:
+        return exercises.SKILLS[self.skill]
+
+    @property
+    def mastered(self) -> bool:
+        return self.level == MASTERED
+
+    @property
+    def steps(self) -> list[bool]:
+        return [step < self.level for step in range(MASTERED)]
+
+
+@dataclass(frozen=True)
+class Habit:
+    mistake: exercises.Mistake
+    problems: int
+    last_made: int
+    overcome: bool
+
+
+def mastery_of(history: Trials) -> list[Mastery]:
+    """`history` is one student's, oldest first."""
+    gained = history["first_try"] & ~history["hinted"] & _fresh(history)
+    found = []
+    for skill in SKILLS.ids:
+        used, missed = SKILLS.has(history["skills"], skill), SKILLS.has(history["missed"], skill)
+        level = 0
+        for change in (gained.astype(int) - missed)[used].tolist():
+            level = max(0, min(level + change, MASTERED))
+        found.append(Mastery(skill, level, int(used.sum()), _last(used), _last(missed)))
+    return found
+
+
+def habits_of(history: Trials) -> list[Habit]:
+    """Those not yet overcome come first, then the most frequent, then the latest."""
+    habits = []
+    for mistake in MISTAKES.among(history["made"]):
+        made = MISTAKES.has(history["made"], mistake)
+        beaten = bool(overcome(history, mistake).any())
+        habits.append(Habit(exercises.MISTAKES[mistake], int(made.sum()), _last(made), beaten))
+    return sorted(habits, key=lambda habit: (habit.overcome, -habit.problems, -habit.last_made))
+
+
+def _fresh(history: Trials) -> np.ndarray:
+    """Where the answer hardly varies, only the first variant is new to the student."""
+    fresh = np.ones(len(history), dtype=bool)
+    for scenario in set(history["scenario"].tolist()) - {NONE}:
+        if not exercises.load_template(SCENARIOS.ids[scenario]).varies:
+            fresh[np.flatnonzero(history["scenario"] == scenario)[1:]] = False
+    return fresh
+
+
+def _last(chosen: np.ndarray) -> int:
+    return int(np.flatnonzero(chosen).max(initial=-1)) + 1

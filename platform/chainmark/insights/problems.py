@@ -1,0 +1,82 @@
+"""How each problem went, and who is stuck on one.
+
+A problem is an assignment's item or a practice scenario, and is known by a trial's `problem`.
+"""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import numpy as np
+
+from chainmark.insights.steps import Success
+from chainmark.insights.trials import MISTAKES, Trials, grouped
+from exercises import MISTAKES as CATALOGUE
+from exercises import Mistake
+
+STUCK_AFTER = 4
+
+
+@dataclass(frozen=True)
+class Outcome:
+    problem: int
+    students: int
+    first_try: Success
+    final: Success
+    attempts: float  # the mean, for a variant
+    minutes: float | None  # the median from opening a variant to solving it
+
+
+@dataclass(frozen=True)
+class Stuck:
+    student: int
+    problem: int
+    attempts: int
+    last_tried: datetime
+    mistakes: list[Mistake]
+
+
+def outcomes(trials: Trials) -> list[Outcome]:
+    problems, order, starts = grouped(trials["problem"])
+    found = []
+    for problem, rows in zip(problems.tolist(), np.split(order, starts[1:]), strict=False):
+        solved = trials["solved"][rows]
+        seconds = trials["seconds"][rows][solved]
+        seconds = seconds[seconds >= 0]
+        found.append(
+            Outcome(
+                problem,
+                students=int(trials.students_with(rows).sum()),
+                first_try=Success(int(trials["first_try"][rows].sum()), len(rows)),
+                final=Success(int(solved.sum()), len(rows)),
+                attempts=float(trials["attempts"][rows].mean()),
+                minutes=float(np.median(seconds)) / 60 if len(seconds) else None,
+            )
+        )
+    return found
+
+
+def stuck(shown: Trials, everything: Trials) -> list[Stuck]:
+    """Those with STUCK_AFTER attempts at a problem since they last solved it, the most first."""
+    size = int(everything["problem"].max(initial=0)) + 1
+    unsolved = shown.where(~shown["solved"])
+    pairs = unsolved["student"] * size + unsolved["problem"]
+    last_solved = np.zeros(everything.students * size)
+    solved = everything.where(everything["solved"])
+    np.maximum.at(last_solved, solved["student"] * size + solved["problem"], solved["ended"])
+    since = unsolved["ended"] > last_solved[pairs]
+    unsolved = unsolved.where(since)
+
+    keys, order, starts = grouped(pairs[since])
+    attempts = np.add.reduceat(unsolved["attempts"][order].astype(int), starts)
+    ended = np.maximum.reduceat(unsolved["ended"][order], starts)
+    made = np.bitwise_or.reduceat(unsolved["made"][order], starts)
+    return [
+        Stuck(
+            int(keys[at] // size),
+            int(keys[at] % size),
+            int(attempts[at]),
+            datetime.fromtimestamp(ended[at], UTC),
+            [CATALOGUE[id_] for id_ in MISTAKES.among(made[at : at + 1])],
+        )
+        for at in np.lexsort((-ended, -attempts))[: (attempts >= STUCK_AFTER).sum()]
+    ]

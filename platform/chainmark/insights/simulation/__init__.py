@@ -1,0 +1,1 @@
+"""Simulated students, for the sample course and the benchmarks."""

@@ -1,0 +1,60 @@
+"""Wrong answers that no mistake explains, grouped so that a new mistake stands out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import exercises
+from chainmark.insights.summarising import Oddity, rough
+from chainmark.insights.trials import NONE, STAGES, Trials, grouped
+
+
+@dataclass(frozen=True)
+class Group:
+    oddity: Oddity
+    students: int
+    variants: int
+    problems: int
+
+    @property
+    def step(self) -> str:
+        return exercises.STAGES[self.oddity.stage]
+
+    @property
+    def slug(self) -> str:
+        return f"{self.oddity.stage}_{self.oddity.ratio}".lower()
+
+    @property
+    def pattern(self) -> str:
+        ratio = self.oddity.ratio
+        if ratio is None:
+            return "No ratio (a formula, or a key of 0)"
+        return {0: "Zero", 1: "Close to the key"}.get(ratio, f"{ratio:g} × the key").replace("-", "−")
+
+
+class Oddities:
+    def __init__(self, trials: Trials) -> None:
+        self.trials = trials
+        self.rows, slots = np.nonzero(trials["odd_stage"] != NONE)
+        self.stages = trials["odd_stage"][self.rows, slots].astype(np.int64)
+        self.ratios = trials["odd_ratio"][self.rows, slots]
+
+    def groups(self) -> list[Group]:
+        """Those that most students share come first."""
+        # Ratios are compared by their bits, so that a missing one equals another.
+        _, order, starts = grouped(self.stages << 32 | self.ratios.view(np.uint32))
+        groups = []
+        for members in np.split(order, starts[1:])[: len(starts)]:
+            rows, ratio = self.rows[members], float(self.ratios[members[0]])
+            stage = STAGES.ids[self.stages[members[0]]]
+            students, problems = (
+                len(set(self.trials[name][rows].tolist())) for name in ("student", "problem")
+            )
+            oddity = Oddity(stage, None if np.isnan(ratio) else rough(ratio))
+            groups.append(Group(oddity, students, len(rows), problems))
+        return sorted(groups, key=lambda group: (-group.students, -group.variants))
+
+    def trials_with(self, oddity: Oddity) -> Trials:
+        ratio = oddity.ratio
+        alike = np.isnan(self.ratios) if ratio is None else self.ratios == np.float32(ratio)
+        return self.trials.where(self.rows[alike & (self.stages == STAGES.index[oddity.stage])])
