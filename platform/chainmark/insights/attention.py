@@ -28,9 +28,9 @@ def unstarted(scope: Scope, now: datetime) -> list[Unstarted]:
     telling = Q(excused=True) | Q(started_at__isnull=False) | Q(override__isnull=False)
     works = Work.objects.filter(telling | Q(assignment__for_everyone=False))
     rows = works.filter(assignment__in=assignments).values_list(
-        "assignment", "student", "excused", Q(started_at=None, override=None)
+        "assignment", "student", "excused", "started_at", "override"
     )
-    notes = {(row[0], row[1]): row[2:] for row in rows}
+    notes = {row[:2]: (row[2], row[3:] == (None, None)) for row in rows}
     found = []
     for assignment in assignments:
         its = np.array([source.assignment == assignment for source in scope.sources])

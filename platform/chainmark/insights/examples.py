@@ -51,19 +51,25 @@ class Example:
     def step(self) -> Step:
         return self.steps_so_far[-1]
 
+    @property
+    def key_is_known(self) -> bool:
+        """Until then, a slide would give its author the answer."""
+        variant = self.submission.variant
+        return bool(variant.solved_at or variant.solution_seen_at)
 
-def examples_of_mistake(trials: Trials, mistake: str, skip: int = 0) -> list[Example]:
-    """One, if there is any: a finished variant with few other mistakes is the clearest."""
+
+def example_of_mistake(trials: Trials, mistake: str, skip: int = 0) -> Example | None:
+    """Variants since solved come first, then those with little else wrong, then the simplest."""
     made = trials.where(MISTAKES.has(trials["made"], mistake))
     if not len(made):
-        return []
+        return None
     others = MISTAKES.unpack(made["made"]).sum(axis=1) + (made["odd_stage"] >= 0).sum(axis=1)
     order = np.lexsort((-made["began"], made["scenario"], others, ~made["solved"]))
 
     def blanks(problem: Problem, sheet: MarkedSheet) -> Iterable[str]:
         return (id_ for id_, mark in sheet.marks.items() if mark.mistake == mistake)
 
-    return _examples(made, order[[skip % len(order)]], blanks)
+    return next(iter(_examples(made, order[[skip % len(order)]], blanks)), None)
 
 
 def examples_of_oddity(trials: Trials, oddity: Oddity, limit: int) -> list[Example]:
@@ -76,13 +82,16 @@ def examples_of_oddity(trials: Trials, oddity: Oddity, limit: int) -> list[Examp
 def _examples(
     trials: Trials, rows: Column, blanks: Callable[[Problem, MarkedSheet], Iterable[str]]
 ) -> list[Example]:
-    owners = dict(zip(trials["variant"][rows].tolist(), trials["student"][rows].tolist(), strict=True))
+    owners = dict(
+        zip(trials["variant"][rows].tolist(), trials["student"][rows].tolist(), strict=True)
+    )
     found: dict[int, Example] = {}
     for submission in _sheets_of(list(owners)):
         variant = submission.variant
-        if variant.pk not in found and submission.sheet:
-            if blank := next(iter(blanks(variant.problem, submission.sheet)), None):
-                found[variant.pk] = Example(owners[variant.pk], submission, review(submission), blank)
+        if variant.pk in found or not submission.sheet:
+            continue
+        if blank := next(iter(blanks(variant.problem, submission.sheet)), None):
+            found[variant.pk] = Example(owners[variant.pk], submission, review(submission), blank)
     return [found[variant] for variant in owners if variant in found]
 
 

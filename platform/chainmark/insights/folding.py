@@ -19,12 +19,13 @@ from django.utils import timezone
 from chainmark.courses.models import Enrolment
 from chainmark.insights.models import Cursor, Folded, Ledger
 from chainmark.insights.summarising import Attempt, trial_of
-from chainmark.insights.trials import LAYOUT, unpacked
+from chainmark.insights.trials import LAYOUT, Packed, unpacked
 from chainmark.sheets.models import Snapshot, Submission, Variant
 from exercises import Problem
 from grader.marks import MarkedSheet
 
 BATCH = 200
+ON_A_PAGE = 100
 PASS = 20_000
 # A row is stamped before it is committed. One that takes longer than this waits for a sweep.
 OVERLAP = timedelta(seconds=30)
@@ -61,13 +62,13 @@ def fold_all(sweep: bool = False) -> None:
         Cursor.objects.filter(layout=LAYOUT).update(caught_up_at=began)
 
 
-def catch_up(seats: QuerySet[Enrolment], limit: int = BATCH // 2) -> bool:
+def catch_up(seats: QuerySet[Enrolment]) -> bool:
     """Fold a little of these students' work, for a page. False if some is still waiting."""
     waiting = _lately(_cursor()).filter(student__in=seats.values("user"))
-    ids = list(waiting.values_list("pk", flat=True)[: limit + 1])
+    ids = list(waiting.values_list("pk", flat=True)[: ON_A_PAGE + 1])
     if ids:
-        save(summarise(ids[:limit]))
-    return len(ids) <= limit
+        save(summarise(ids[:ON_A_PAGE]))
+    return len(ids) <= ON_A_PAGE
 
 
 def summarise(variant_ids: Sequence[int]) -> list[Summary]:
@@ -83,13 +84,14 @@ def summarise(variant_ids: Sequence[int]) -> list[Summary]:
     stored = dict(snapshots.values_list("pk", "problem"))
     sheets = defaultdict(list)
     marked = Submission.objects.filter(variant__in=variant_ids, state=Submission.State.MARKED)
-    for id_, *sheet in marked.order_by("attempt").values_list(
-        "variant", "received_at", "hints_taken", "marks"
-    ):
-        sheets[id_].append(sheet)
+    rows = marked.order_by("attempt").values_list("variant", "received_at", "hints_taken", "marks")
+    for id_, received_at, hints, marks in rows:
+        sheets[id_].append((received_at, hints, marks or {}))
 
     summaries, problems = [], {}
     for id_, marked_at, user, seat, item, opened_at, snapshot, purpose, *hidden in variants:
+        if snapshot not in stored:  # A regrade has just replaced it, so the variant stays stale.
+            continue
         trial = b""
         if (seat or purpose == "practice") and sheets[id_] and not any(hidden):
             try:
@@ -123,7 +125,7 @@ def save(summaries: Sequence[Summary]) -> None:
         logger.info("Some work was deleted while it was folded. The rest is folded again.")
 
 
-def merged(packed: bytes, summaries: Iterable[Summary]) -> bytes:
+def merged(packed: Packed, summaries: Iterable[Summary]) -> bytes:
     """A ledger with these variants' trials in place of any that it had."""
     fresh = {summary.variant: summary.trial for summary in summaries}
     trials = unpacked(packed)
@@ -136,7 +138,9 @@ def _write_ledgers(summaries: Sequence[Summary]) -> None:
     for summary in summaries:
         changes[summary.user, summary.seat].append(summary)
     theirs = Ledger.objects.filter(user__in={user for user, _ in changes})
-    old = {(row[0], row[1]): row[2:] for row in theirs.values_list("user", "seat", "pk", "trials")}
+    old: dict[tuple[int, int | None], tuple[int, Packed]] = {
+        (row[0], row[1]): row[2:] for row in theirs.values_list("user", "seat", "pk", "trials")
+    }
     Ledger.objects.filter(pk__in=[old[key][0] for key in changes if key in old]).delete()
     Ledger.objects.bulk_create(
         Ledger(user_id=user, seat_id=seat, layout=LAYOUT, trials=trials)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -78,7 +79,7 @@ def trends(trials: Trials, weeks: range) -> dict[str, list[Tally]]:
     edges = np.searchsorted(keys, np.arange(weeks.start, weeks.stop + 1) * size).tolist()
     sums = [
         (made[start:stop].sum(axis=0).tolist(), exposed[start:stop].sum(axis=0).tolist())
-        for start, stop in zip(edges, edges[1:], strict=False)
+        for start, stop in pairwise(edges)
     ]
     return {id_: [Tally(k[at], n[at]) for k, n in sums] for id_, at in MISTAKES.index.items()}
 

@@ -46,7 +46,9 @@ def trial_of(
 ) -> bytes:
     """`attempts` are in order, and there is at least one."""
     first, last = attempts[0], attempts[-1]
-    named = [(at, mark.mistake) for at, _, s in attempts for mark in s.marks.values() if mark.mistake]
+    named = [
+        (at, mark.mistake) for at, _, s in attempts for mark in s.marks.values() if mark.mistake
+    ]
     made = [mistake for _, mistake in named]
     oddities = list(dict.fromkeys(o for a in attempts for _, o in oddities_in(problem, a.sheet)))
     kept = [
@@ -57,7 +59,11 @@ def trial_of(
     marks = [(blank, first.sheet.marks[blank.id]) for blank in problem.blanks]
     breaks = [_source(blank, mark).stage for blank, mark in marks if mark.verdict != "correct"]
     missed = [_source(blank, mark).skill for blank, mark in marks if mark.verdict == "incorrect"]
-    answered = [blank.skill for blank, mark in marks if mark.verdict != "empty"]
+    answered = [blank for blank, mark in marks if mark.verdict != "empty"]
+    # A step with no blank of its own is still part of the problem if its mistakes would show.
+    implied = [m for m in map(exercises.MISTAKES.get, problem.detects) if m and m.rules]
+    steps: list[Blank | exercises.Mistake] = [*problem.blanks, *implied]
+    used = steps if len(answered) == len(marks) else answered
     columns = {
         "variant": variant_id,
         "item": item_id or NONE,
@@ -75,9 +81,9 @@ def trial_of(
         "odd_ratio": odd_ratios,
         "first_try": first.sheet.solved,
         "hinted": first.hints_taken > 0,
-        "stages": STAGES.pack([*(blank.stage for blank in problem.blanks), *breaks[:1]]),
+        "stages": STAGES.pack([*(part.stage for part in steps), *breaks[:1]]),
         "broke": STAGES.index[breaks[0]] if breaks else NONE,
-        "skills": SKILLS.pack([*answered, *missed]),
+        "skills": SKILLS.pack([*(part.skill for part in used), *missed]),
         "missed": SKILLS.pack(missed),
     }
     return np.array(tuple(columns[name] for name in TRIAL.names or ()), TRIAL).tobytes()

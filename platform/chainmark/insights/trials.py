@@ -12,6 +12,7 @@ import exercises
 
 Column: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
+Packed: TypeAlias = bytes | memoryview
 
 NONE = -1
 # How many different undiagnosed answers a trial keeps.
@@ -80,7 +81,7 @@ LAYOUT = hashlib.blake2b(
 ).hexdigest()
 
 
-def unpacked(packed: bytes | memoryview) -> Column:
+def unpacked(packed: Packed) -> Column:
     return np.frombuffer(packed, TRIAL)
 
 
@@ -95,7 +96,7 @@ class Trials:
     _columns: dict[str, Column] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, ledgers: Sequence[tuple[int, bytes]], students: int) -> Self:
+    def of(cls, ledgers: Sequence[tuple[int, Packed]], students: int) -> Self:
         """From pairs of a student's place and their packed trials."""
         records = unpacked(b"".join(packed for _, packed in ledgers))
         places = np.array([place for place, _ in ledgers], dtype=np.int64)

@@ -29,7 +29,9 @@ class Group:
         ratio = self.oddity.ratio
         if ratio is None:
             return "No ratio (a formula, or a key of 0)"
-        return {0: "Zero", 1: "Close to the key"}.get(ratio, f"{ratio:g} × the key").replace("-", "−")
+        return {0.0: "Zero", 1.0: "Close to the key"}.get(ratio, f"{ratio:g} × the key").replace(
+            "-", "−"
+        )
 
 
 class Oddities:

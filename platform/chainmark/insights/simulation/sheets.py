@@ -71,4 +71,5 @@ def _differs(wrong: Array, right: Array, blank: Blank) -> bool:
 
 
 def _typed(value: Array) -> str:
-    return Key(value, 1e-4 * np.abs(value)).text
+    """Empty where an earlier error has led to, say, the logarithm of a negative number."""
+    return Key(value, 1e-4 * np.abs(value)).text if np.isfinite(value).all() else ""

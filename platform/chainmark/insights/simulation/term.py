@@ -1,4 +1,4 @@
-"""Simulated students working through a course. Their sheets are graded and recorded as real ones."""
+"""Simulated students working through a course, graded and recorded just as real ones are."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

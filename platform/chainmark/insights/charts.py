@@ -1,0 +1,86 @@
+"""The geometry of the charts. Their templates draw it, in percentages so that text never scales."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from chainmark.insights.mistakes import Tally
+from chainmark.insights.steps import Break
+
+# The symbol at each node of the chain, and the part of the chain that it belongs to.
+NODES = {
+    "z": ("z", "Forward"),
+    "a": ("a", "Forward"),
+    "loss": ("L", "Forward"),
+    "u": (r"\nabla_a L", "Backward"),
+    "gate": ("f'(z)", "Backward"),
+    "delta": (r"\delta", "Backward"),
+    "back": (r"W^{\top}\delta", "Backward"),
+    "gradient": (r"\nabla_W L", "Backward"),
+    "update": (r"W_{\text{new}}", "Update"),
+}
+LARGEST_RADIUS = 46
+
+
+@dataclass(frozen=True)
+class Bar:
+    week: int
+    tally: Tally
+    left: float
+    centre: float
+    width: float
+    height: float
+
+    @property
+    def top(self) -> float:
+        return 100 - self.height
+
+
+@dataclass(frozen=True)
+class Columns:
+    bars: list[Bar]
+
+    @property
+    def crowded(self) -> bool:
+        return len(self.bars) > 8
+
+
+@dataclass(frozen=True)
+class Node:
+    at: Break
+    symbol: str
+    part: str
+    radius: float
+    worst: bool
+
+
+def columns(weeks: range, tallies: Sequence[Tally]) -> Columns:
+    tallest, step = max((t.share or 0 for t in tallies), default=0) or 1, 100 / max(len(weeks), 4)
+    return Columns(
+        [
+            Bar(
+                week,
+                tally,
+                left=round(step * (at + 0.18), 2),
+                centre=round(step * (at + 0.5), 2),
+                width=round(step * 0.64, 2),
+                height=round(100 * (tally.share or 0) / tallest, 1),
+            )
+            for at, (week, tally) in enumerate(zip(weeks, tallies, strict=True))
+        ]
+    )
+
+
+def chain(breaks: Sequence[Break]) -> list[Node]:
+    """Each disc's area is in proportion to the share of first attempts that break there."""
+    drawn = [each for each in breaks if each.stage in NODES]
+    most = max(each.share or 0 for each in drawn) or 1
+    return [
+        Node(
+            each,
+            *NODES[each.stage],
+            radius=round(LARGEST_RADIUS * math.sqrt((each.share or 0) / most), 1),
+            worst=each.share == most,
+        )
+        for each in drawn
+    ]

@@ -1,0 +1,58 @@
+from urllib.parse import urlencode
+
+from django import forms
+from django.http import QueryDict
+
+from chainmark.courses.access import visible_sections, visible_students
+from chainmark.courses.models import Course, Enrolment
+from chainmark.insights.scope import Kind, Scope, current_week, first_day
+
+
+def _optional_number(label: str) -> forms.TypedChoiceField:
+    return forms.TypedChoiceField(label=label, coerce=int, empty_value=None, required=False)
+
+
+class DashboardFilter(forms.Form):
+    section = _optional_number("Section")
+    assignment = _optional_number("Assignment")
+    week = _optional_number("Week")
+    kind = forms.TypedChoiceField(
+        label="Graded or practice", choices=[("", "All work"), *Kind.choices], required=False
+    )
+
+    def __init__(self, query: QueryDict, staff: Enrolment) -> None:
+        super().__init__(query)
+        self.staff, course = staff, staff.course
+        self.sections = list(visible_sections(staff).values_list("pk", "name"))
+        weeks = range(current_week(course), 0, -1)
+        offered = {
+            "section": [("", "All sections"), *self.sections],
+            "assignment": [
+                ("", "All assignments"),
+                *course.assignments.published().values_list("pk", "title"),
+            ],
+            "week": [("", "All weeks"), *((week, _week_label(course, week)) for week in weeks)],
+        }
+        for name, choices in offered.items():
+            field = self.fields[name]
+            assert isinstance(field, forms.ChoiceField)
+            field.choices = choices
+            if len(choices) == 1:
+                field.widget = forms.HiddenInput()
+
+    def scope(self) -> Scope:
+        chosen, seats = self.cleaned_data, visible_students(self.staff)
+        if chosen["section"]:
+            seats = seats.filter(sections=chosen["section"])
+        return Scope(self.staff.course, seats, chosen["assignment"], chosen["week"], chosen["kind"])
+
+    @property
+    def query(self) -> str:
+        """What to put after a link so that it keeps these choices."""
+        chosen = {name: value for name, value in self.cleaned_data.items() if value}
+        return f"?{urlencode(chosen)}" if chosen else ""
+
+
+def _week_label(course: Course, week: int) -> str:
+    day = first_day(course, week)
+    return f"Week {week}, from {day.day} {day:%b}"
