@@ -1,0 +1,51 @@
+"""The signed answer that places our assignments in the LMS."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+from pylti1p3.deep_link import DeepLink, TDeepLinkData
+from pylti1p3.deep_link_resource import DeepLinkResource
+
+from chainmark.assignments.models import Assignment
+
+from .claims import ASSIGNMENT_PARAMETER
+from .columns import line_item
+from .handshake import Visit
+from .keys import signing_registration
+
+
+class Resource(DeepLinkResource):
+    """A link to an assignment, or with none to the course's home page."""
+
+    def __init__(self, url: str, assignment: Assignment | None, graded: bool) -> None:
+        self.assignment = assignment
+        self.set_url(url).set_title(assignment.title if assignment else "Chainmark")
+        if assignment:
+            self.set_custom_params({ASSIGNMENT_PARAMETER: str(assignment.pk)})
+        if assignment and graded:
+            self.set_lineitem(line_item(assignment))
+
+    def to_dict(self) -> dict[str, object]:
+        item = super().to_dict() | {"window": {"targetName": "_blank"}}
+        if self.assignment:
+            item["submission"] = {"endDateTime": self.assignment.due_at.isoformat()}
+        return item
+
+
+class Answer(DeepLink):
+    def get_message_jwt(self, resources: Sequence[DeepLinkResource]) -> dict[str, object]:
+        """The LMS's `data` is echoed only if it sent some."""
+        claims = super().get_message_jwt(resources)
+        return {name: value for name, value in claims.items() if value is not None}
+
+
+def accepts_many(settings: dict[str, Any]) -> bool:
+    return settings.get("accept_multiple") in (True, "true")
+
+
+def signed_choice(visit: Visit, url: str, chosen: Sequence[Assignment | None]) -> str:
+    settings = visit.message.picking or {}
+    graded = settings.get("accept_lineitem") not in (False, "false")
+    registration = signing_registration(visit.platform)
+    answer = Answer(registration, visit.message.deployment, cast(TDeepLinkData, settings))
+    return answer.get_response_jwt([Resource(url, assignment, graded) for assignment in chosen])

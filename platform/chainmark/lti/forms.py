@@ -1,0 +1,122 @@
+from typing import TYPE_CHECKING, Any
+
+from django import forms
+from django.db.models import QuerySet
+
+from chainmark.courses.forms import CourseForm
+from chainmark.courses.models import Course
+
+from .addresses import origin
+from .models import Platform
+from .presets import PRESETS
+
+if TYPE_CHECKING:
+    from django.forms import ModelForm
+else:
+    from chainmark.courses.forms import ModelForm
+
+ENDPOINTS = ("auth_url", "token_url", "keys_url")
+_NOT_AN_ADDRESS = "“{}” is not a web address that starts with https://."
+
+
+class Lines(forms.CharField):
+    """A list, one value to a line."""
+
+    def __init__(self, **options: Any) -> None:
+        widget = forms.Textarea({"rows": 2, "spellcheck": "false"})
+        super().__init__(widget=widget, max_length=100_000, **options)
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return list(dict.fromkeys(super().clean(value).replace(",", " ").split()))
+
+
+class PlatformForm(ModelForm[Platform]):
+    sites = Lines(
+        label="Address of the LMS",
+        help_text="Such as https://school.instructure.com. If it has several, give each on a line.",
+    )
+    deployments = Lines(
+        label="Deployment IDs",
+        required=False,
+        help_text="One to a line. A launch from any other is refused, on a page that shows its ID.",
+    )
+
+    class Meta:
+        model = Platform
+        fields = ["name", "sites", "client_id", "deployments", "issuer", *ENDPOINTS]
+        fields += ["audience", "is_active"]
+        labels = {
+            "client_id": "Client ID",
+            "issuer": "Issuer (platform ID)",
+            "auth_url": "Authentication request URL",
+            "token_url": "Access token URL",
+            "keys_url": "Public key set URL",
+            "audience": "Token audience",
+            "is_active": "Accept launches and send grades",
+        }
+        help_texts = {
+            "name": "As instructors know it.",
+            "audience": "Only if the LMS names one that is not the access token URL.",
+        }
+
+    def __init__(self, data: Any, instance: Platform) -> None:
+        super().__init__(data, instance=instance)
+        self.preset = PRESETS[instance.kind]
+        for name in self.preset:
+            self.fields[name].required = False
+        if instance.pk is None:
+            del self.fields["is_active"]
+
+    @property
+    def endpoints(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("issuer", *ENDPOINTS, "audience")]
+
+    @property
+    def shows_endpoints(self) -> bool:
+        return not self.preset or any(field.errors for field in self.endpoints)
+
+    def clean_sites(self) -> list[str]:
+        for site in self.cleaned_data["sites"]:
+            if not origin(site):
+                raise forms.ValidationError(_NOT_AN_ADDRESS.format(site))
+        if not self.cleaned_data["sites"]:
+            raise forms.ValidationError("Give the address at which people open the LMS.")
+        return [site.rstrip("/") for site in self.cleaned_data["sites"]]
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        given = self.cleaned_data
+        for name, usual in self.preset.items():
+            filled = usual.format(site=given["sites"][0], client_id=given["client_id"])
+            given[name] = given[name] or filled
+        for name in ENDPOINTS:
+            if not origin(given[name]):
+                self.add_error(name, _NOT_AN_ADDRESS.format(given[name]))
+        same = Platform.objects.filter(issuer=given["issuer"], client_id=given["client_id"])
+        if other := same.exclude(pk=self.instance.pk).first():
+            self.add_error("client_id", f"{other} has this client ID. Add the deployment there.")
+
+
+class ExistingCourseForm(forms.Form):
+    prefix = "existing"
+
+    def __init__(self, data: Any, courses: QuerySet[Course]) -> None:
+        super().__init__(data)
+        self.fields["course"] = forms.ModelChoiceField(courses, empty_label=None)
+
+
+class NewCourseForm(CourseForm):
+    def __init__(self, data: Any, title: str, sources: QuerySet[Course]) -> None:
+        super().__init__(data, initial={"title": title})
+        if sources:
+            self.fields["source"] = forms.ModelChoiceField(
+                sources,
+                required=False,
+                label="Copy the assignments of",
+                empty_label="No course: start empty",
+                help_text="The copy keeps that course's time zone. Its dates move to this term.",
+            )

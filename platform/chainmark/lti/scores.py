@@ -1,0 +1,132 @@
+"""Finds the scores that have changed, by reading what marking and staff have left behind."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import Count, F, Max, QuerySet, Sum
+from django.utils import timezone
+
+from chainmark.assignments.grades import Grade, State, changed_since, grades_for
+from chainmark.assignments.models import Handout
+from chainmark.assignments.timing import Pair
+
+from .leases import Lease
+from .models import Column, Link, Member, Score
+
+OVERLAP = timedelta(minutes=1)  # a row is stamped a little before it is committed
+SWEEP_EVERY = timedelta(hours=6)
+BATCH = 250  # students, so that memory stays flat and a write is brief
+
+_REVISED = [
+    *("points", "possible", "attempts", "submitted_at", "is_new_work", "version"),
+    *("state", "due_at", "tries", "status", "reason"),
+]
+
+
+class Effort(NamedTuple):
+    attempts: int = 0
+    best_at: datetime | None = None
+    last_at: datetime | None = None
+    marked_at: datetime | None = None
+
+
+def find_changes(link: Link) -> None:
+    now = timezone.now()
+    columns = list(link.columns.exclude(url="").select_related("assignment"))
+    if not columns:
+        return
+    members = link.members.filter(seat__in=link.course.enrolments.students(link.course_id))
+    # An extension, a new column or a returning student changes no mark, but does change these.
+    signs = link.course.changes.aggregate(Max("pk")) | members.aggregate(Count("pk"), Sum("seat"))
+    state = [*(int(sign or 0) for sign in signs.values()), *sorted(c.pk for c in columns)]
+    progress: dict[str, object] = {"looked_at": now}
+    is_stale = link.swept_at is None or now - link.swept_at > SWEEP_EVERY
+    if link.looked_at is None or is_stale or state != link.swept_state:
+        progress |= {"swept_at": now, "swept_state": state}
+        chosen = list(members.select_related("seat"))
+    else:
+        pairs = changed_since(link.course, link.looked_at - OVERLAP)
+        students, assignments = {pair[0] for pair in pairs}, {pair[1] for pair in pairs}
+        columns = [column for column in columns if column.assignment_id in assignments]
+        if not columns:
+            return
+        chosen = [m for m in members.select_related("seat") if m.seat_id in students]
+    with Lease(link) as lease:
+        for start in range(0, len(chosen), BATCH):
+            lease.renew()
+            _compare(columns, chosen[start : start + BATCH])
+        Link.objects.filter(pk=link.pk).update(**progress)
+
+
+def _compare(columns: list[Column], members: list[Member]) -> None:
+    now = timezone.now()
+    assignments = {column.assignment for column in columns}
+    grades = grades_for(assignments, [member.seat for member in members], now)
+    efforts = _efforts({a.pk for a in assignments}, [member.seat_id for member in members])
+    rows = Score.objects.filter(column__in=columns, member__in=members)
+    known = {(score.column_id, score.member_id): score for score in rows}
+    changed, unmoved = [], []
+    for column in columns:
+        for member in members:
+            pair = (member.seat_id, column.assignment_id)
+            effort = efforts.get(pair, Effort())
+            # Marked while we read, so the grade may be older than the effort. The next look has it.
+            if effort.marked_at and effort.marked_at > now:
+                continue
+            old = known.get((column.pk, member.pk)) or Score(state=Score.State.SENT)
+            if new := _revision(old, column, grades[pair], effort):
+                new.column, new.member, new.version = column, member, old.version + 1
+                changed.append(new)
+            elif old.pk and old.state != Score.State.HELD and old.attempts != effort.attempts:
+                # A sheet that changed nothing must not make a later regrade look like new work.
+                old.attempts = effort.attempts
+                unmoved.append(old)
+    Score.objects.bulk_update(unmoved, ["attempts"])
+    Score.objects.bulk_create(
+        changed, update_conflicts=True, unique_fields=["column", "member"], update_fields=_REVISED
+    )
+
+
+def _revision(old: Score, column: Column, grade: Grade, effort: Effort) -> Score | None:
+    """What should take the place of `old`, or None if that still stands."""
+    kept = {"attempts": old.attempts, "submitted_at": old.submitted_at}
+    if grade.state == State.WITHHELD:
+        held = Score(state=Score.State.HELD, is_new_work=old.is_new_work, **kept)
+        return None if old.state == Score.State.HELD else held
+    points = grade.points if grade.possible and column.assignment.counts else None
+    is_same = points == old.points and (points is None or grade.possible == old.possible)
+    if is_same and old.state != Score.State.HELD:
+        return None
+    new = Score(points=points, possible=grade.possible, is_new_work=old.is_new_work, **kept)
+    if effort.attempts > old.attempts:
+        new.is_new_work = True
+        # In a quiz the last sheet counts, and otherwise the best.
+        new.submitted_at = effort.last_at if column.assignment.is_quiz else effort.best_at
+    new.attempts = effort.attempts
+    return new
+
+
+def _efforts(assignments: Iterable[int], students: Iterable[int]) -> dict[Pair, Effort]:
+    attempted = Handout.objects.filter(
+        work__assignment__in=assignments, work__student__in=students, variant__attempts__gt=0
+    )
+    rows = attempted.values_list("work__student", "work__assignment").annotate(
+        Sum("variant__attempts"),
+        Max("variant__best_at"),
+        Max("variant__last_received_at"),
+        Max("variant__marked_at"),
+    )
+    return {(row[0], row[1]): Effort(*row[2:]) for row in rows}
+
+
+def send_again(scores: QuerySet[Score]) -> int:
+    """Held scores stay held."""
+    return scores.exclude(state=Score.State.HELD).update(
+        state=Score.State.WAITING,
+        version=F("version") + 1,
+        due_at=timezone.now(),
+        tries=0,
+        status=0,
+        reason="",
+    )

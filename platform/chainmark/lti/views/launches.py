@@ -1,0 +1,127 @@
+"""The addresses that an LMS is given."""
+
+import secrets
+from urllib.parse import urlencode
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST, require_safe
+
+from .. import handshake
+from ..keys import public_jwk, published_keys
+from ..linking import find_assignment, find_link
+from ..services import MANAGE_COLUMNS, POST_SCORES, READ_RESULTS, READ_ROSTER
+from .arrivals import go_to_arrival, linked_or_linkable
+from .framing import framed_page, launch_view, require_own_page
+from .picker import picker_page
+
+_PASSED_ON = ("iss", "client_id", "login_hint", "lti_message_hint")
+
+
+def tool_addresses(request: HttpRequest) -> dict[str, str]:
+    names = ("login", "launch", "keys", "canvas")
+    urls = {name: request.build_absolute_uri(reverse(f"lti:{name}")) for name in names}
+    return urls | {"domain": request.get_host(), "site": request.build_absolute_uri("/")[:-1]}
+
+
+@csrf_exempt
+@launch_view
+def login(request: HttpRequest) -> HttpResponse:
+    given = request.POST or request.GET
+    platform = handshake.find_platform(given)
+    state = secrets.token_hex(16)
+    hints = {name: given[name] for name in _PASSED_ON if name in given}
+    response = redirect(f"{reverse('lti:authenticate')}?{urlencode(hints | {'state': state})}")
+    handshake.remember_state(response, platform, state)
+    return response
+
+
+@require_safe
+@launch_view
+def authenticate(request: HttpRequest) -> HttpResponse:
+    """Finds out whether the cookie held before going on, as an LMS may answer only once."""
+    given = request.GET.dict()
+    platform, state = handshake.find_platform(given), given.pop("state", "")
+    if handshake.state_cookie(state) in request.COOKIES:
+        return redirect(handshake.authentication_url(request, state, given))
+    if _has_own_window(request):
+        advice = "Allow cookies for this site, then open the link in the LMS again."
+        raise handshake.Refusal("Your browser is blocking cookies", advice)
+    context = {"url": f"{reverse('lti:login')}?{urlencode(given)}"}
+    return framed_page(request, platform, "lti/blocked.html", context)
+
+
+@csrf_exempt
+@launch_view
+def launch(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        raise handshake.Refusal("This address is opened by an LMS", "Follow a link in your course.")
+    visit = handshake.accept(request)
+    link = linked_or_linkable(visit, find_link(visit.platform, visit.message))
+    if visit.message.picking is not None:
+        response = picker_page(request, visit, link)
+    elif _has_own_window(request):
+        response = go_to_arrival(request, visit)
+    else:
+        assignment = link and find_assignment(link, visit.message.assignment_id)
+        shown = assignment if assignment and assignment.published_at else None
+        context = {"visit": visit, "assignment": shown}
+        response = framed_page(request, visit.platform, "lti/open.html", context)
+    handshake.forget_state(request, response)
+    return response
+
+
+@csrf_exempt
+@require_POST
+@launch_view
+def open_window(request: HttpRequest) -> HttpResponse:
+    """Carries a launch from the frame to a window of its own, where a session can live."""
+    require_own_page(request)
+    return go_to_arrival(request, handshake.find_visit(request.POST.get("ticket", "")))
+
+
+def _has_own_window(request: HttpRequest) -> bool:
+    return request.headers.get("Sec-Fetch-Dest") == "document"
+
+
+@login_not_required
+@require_safe
+def keys(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"keys": [public_jwk(key) for key in published_keys()]})
+
+
+@login_not_required
+@require_safe
+def canvas_configuration(request: HttpRequest) -> JsonResponse:
+    urls = tool_addresses(request)
+    messages = {
+        "assignment_selection": "LtiDeepLinkingRequest",
+        "link_selection": "LtiDeepLinkingRequest",
+        "course_navigation": "LtiResourceLinkRequest",
+    }
+    placements = [
+        {"placement": placement, "message_type": message, "target_link_uri": urls["launch"]}
+        | ({"windowTarget": "_blank"} if placement == "course_navigation" else {})
+        for placement, message in messages.items()
+    ]
+    settings = {"text": "Chainmark", "selection_width": 720, "selection_height": 600}
+    extension = {
+        "platform": "canvas.instructure.com",
+        "domain": urls["domain"],
+        "privacy_level": "public",
+        "settings": {**settings, "placements": placements},
+    }
+    return JsonResponse(
+        {
+            "title": "Chainmark",
+            "description": "Backpropagation exercises that follow the student's own numbers.",
+            "oidc_initiation_url": urls["login"],
+            "target_link_uri": urls["launch"],
+            "public_jwk_url": urls["keys"],
+            "scopes": [MANAGE_COLUMNS, POST_SCORES, READ_RESULTS, READ_ROSTER],
+            "extensions": [extension],
+        }
+    )

@@ -1,0 +1,72 @@
+"""Deep linking: staff choose assignments inside the LMS's frame, with a ticket and no session."""
+
+from django.db.models import Q, Sum
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from chainmark.assignments.models import Assignment
+from chainmark.courses.layout import ticked
+from chainmark.courses.models import Role
+
+from ..addresses import MAX_URL, origin
+from ..claims import identifier
+from ..deep_links import accepts_many, signed_choice
+from ..handshake import Refusal, Visit, find_visit
+from ..linking import find_link, note_launch, offered
+from ..models import Link
+from ..seats import take_seat
+from .arrivals import find_user, linked_or_linkable
+from .framing import framed_page, launch_view, require_own_page
+
+
+@csrf_exempt
+@require_POST
+@launch_view
+def pick(request: HttpRequest) -> HttpResponse:
+    require_own_page(request)
+    visit = find_visit(request.POST.get("ticket", ""))
+    link = linked_or_linkable(visit, find_link(visit.platform, visit.message))
+    return picker_page(request, visit, link)
+
+
+def picker_page(request: HttpRequest, visit: Visit, link: Link | None) -> HttpResponse:
+    settings = visit.message.picking or {}
+    return_url = identifier(settings.get("deep_link_return_url"), MAX_URL)
+    if origin(return_url) not in visit.platform.origins:
+        raise Refusal(
+            "The LMS wants the answer at an address that is not registered",
+            f"The site's administrator can add {origin(return_url) or 'it'} to {visit.platform}.",
+        )
+    if link is None:
+        return framed_page(request, visit.platform, "lti/unlinked.html", {"visit": visit})
+    _require_staff(visit, link)
+    note_launch(link, visit.message)
+    assignments = offered(link).annotate(points=Sum("items__points", filter=Q(items__voided=False)))
+    many, action = accepts_many(settings), request.POST.get("action")
+    chosen: list[Assignment | None] = []
+    if action == "add":
+        chosen += offered(link).filter(pk__in=ticked(request, "assignment"))
+        chosen += [None] * ("home" in request.POST.getlist("assignment"))
+    if chosen or action == "cancel":
+        url = request.build_absolute_uri(reverse("lti:launch"))
+        token = signed_choice(visit, url, chosen if many else chosen[:1])
+        context: dict[str, object] = {"return_url": return_url, "token": token}
+        return framed_page(request, visit.platform, "lti/returning.html", context)
+    context = {
+        "visit": visit,
+        "course": link.course,
+        "assignments": assignments.order_by("due_at", "pk"),
+        "many": many,
+        "is_empty_choice": action == "add",
+    }
+    with timezone.override(link.course.zone):
+        return framed_page(request, visit.platform, "lti/picker.html", context)
+
+
+def _require_staff(visit: Visit, link: Link) -> None:
+    profile, user = visit.message.person, find_user(visit)
+    if Role.STUDENT in (profile.role, user and take_seat(link, profile, user).role):
+        raise Refusal("Only the course's staff can add assignments", "Ask an instructor.", 403)

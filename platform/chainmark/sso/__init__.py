@@ -1,0 +1,1 @@
+"""Sign-in through an OpenID Connect provider, for sites without an LMS."""

@@ -1,0 +1,12 @@
+"""Under the names that allauth looks for, so without a namespace."""
+
+from django.urls import path
+
+from . import views
+from .settings import PROVIDER_ID
+
+_provider = {"provider_id": PROVIDER_ID}
+urlpatterns = [
+    path("accounts/sso/", views.begin, _provider, name="openid_connect_login"),
+    path("accounts/sso/callback/", views.finish, _provider, name="openid_connect_callback"),
+]

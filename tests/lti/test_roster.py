@@ -1,0 +1,120 @@
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from chainmark.courses import enrolling
+from chainmark.courses.models import Enrolment
+from chainmark.lti.models import Link, Platform
+from tests.lti.loopback import Reply
+from tests.lti.stand_ins import INSTRUCTOR, LEARNER, member
+
+TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
+
+
+@pytest.fixture
+def read(canvas, room, sync, clock):
+    """Presses the button, and returns the names of the students."""
+    canvas.members = [member("ida", INSTRUCTOR), member("ada"), member("bob")]
+    canvas.launch("ada")
+    canvas.launch("bob")
+
+    def press():
+        clock.shift(timedelta(seconds=1))
+        room.visit(room.instructor, reverse("lti:sync_roster", args=[room.course.pk]), {})
+        sync()
+        return set(Enrolment.objects.students(room.course).values_list("name", flat=True))
+
+    return press
+
+
+def crowd(count):
+    return [member(f"s{number}") for number in range(count)]
+
+
+def test_every_page_is_read_and_only_active_students_are_added(canvas, read):
+    canvas.members += [
+        *crowd(120),
+        member("short", "Learner", name=None, given_name="Li", family_name="Na"),
+        member("gone", status="Inactive"),
+        member("observer", "Mentor"),
+        member("test", roles=[LEARNER, TEST_USER]),
+    ]
+    assert read() == {"Ada", "Bob", "Li Na", *(f"S{number}" for number in range(120))}
+    assert len(canvas.calls("/members")) == 3
+    assert Link.objects.get().roster_summary == "123 students in the LMS: 121 added."
+
+
+def test_a_listed_student_takes_that_seat_on_launching(canvas, read):
+    canvas.members.append(member("cy"))
+    read()
+    user = canvas.launch("cy").context["user"]
+    assert Enrolment.objects.get(name="Cy").user == user
+
+
+def test_those_who_leave_are_dropped_and_come_back_with_their_seat(canvas, read, room):
+    bob = canvas.members.pop()
+    assert read() == {"Ada"}
+    canvas.members.append(bob)
+    assert read() == {"Ada", "Bob"}
+    assert Enrolment.objects.get(name="Bob") == room.bob
+
+
+def test_what_staff_did_here_stays(canvas, read, room):
+    enrolling.drop(room.bob)
+    room.enrol("Auditor")
+    del canvas.members[0]
+    assert read() == {"Ada", "Auditor"}
+    assert list(Enrolment.objects.staff(room.course)) == [room.instructor]
+
+
+def test_an_earlier_entry_gets_no_double(canvas, read, room):
+    entry = Enrolment.objects.create(course=room.course, name="C. Young", student_id="7")
+    canvas.members.append(member("cy", lis_person_sourcedid="7"))
+    assert read() == {"Ada", "Bob", "C. Young"}
+    assert canvas.launch("cy").context["user"].enrolments.get() != entry
+
+
+def test_nobody_is_dropped_unless_every_page_arrives(canvas, read, start):
+    canvas.members[1:1] = crowd(60)
+    elsewhere = start()
+
+    def leading_to(url):
+        return Reply({"members": canvas.members[:5]}, headers={"Link": f'<{url}>; rel="next"'})
+
+    for trouble, words in [
+        ([canvas.serve, Reply(status=500)], "answered 500"),
+        ([canvas.serve, Reply("<h1>Maintenance</h1>")], "could not be read"),
+        ([canvas.serve, Reply({"error": "none"})], "could not be read"),
+        ([leading_to(elsewhere.url)], "on another site"),
+        ([leading_to(canvas.central.url)], "on another site"),
+        ([leading_to("/members")], "do not come to an end"),
+        ([Reply({"members": []})], "lists nobody"),
+    ]:
+        canvas.trouble = trouble
+        assert read() == {"Ada", "Bob"}
+        assert words in Link.objects.get().roster_failure
+    assert not elsewhere.calls
+    assert (len(read()), Link.objects.get().roster_failure) == (62, "")
+
+
+def test_the_roster_is_read_unasked_until_the_course_goes_quiet(canvas, read, sync, clock):
+    read()
+    for wait, total in ((timedelta(hours=1), 1), (timedelta(hours=6), 2), (timedelta(days=61), 2)):
+        clock.shift(wait)
+        sync()
+        assert len(canvas.calls("/members")) == total
+    assert Platform.objects.get().failure == ""
+
+
+def test_queries_do_not_grow_with_the_class(canvas, read):
+    counts = []
+    for size in (3, 30):
+        canvas.members[3:] = crowd(size)
+        read()
+        with CaptureQueriesContext(connection) as queries:
+            read()
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
