@@ -12,6 +12,7 @@ from chainmark.assignments import adjusting, extending
 from chainmark.assignments.publishing import Pick
 from chainmark.assignments.quizzes import settle_quizzes
 from chainmark.gradebook import regrading
+from chainmark.gradebook.tasks import advance_regrade
 from chainmark.lti import sending, tasks
 from chainmark.lti.models import Column, Score
 from chainmark.sheets.models import Submission, Variant
@@ -81,8 +82,9 @@ def test_a_regrade_is_sent_and_is_no_new_submission(canvas, room, sync, clock):
     assert canvas.percent(homework) == 50
     clock.shift(10 * MINUTE)
     regrade = regrading.begin_preview(homework)
-    regrade.refresh_from_db()
+    advance_regrade.apply([regrade.pk])
     regrading.begin_applying(regrade, room.instructor, "A fault was mended", may_lower=False)
+    advance_regrade.apply([regrade.pk])
     sync()
     assert (canvas.percent(homework), len(canvas.submissions)) == (100, 1)
 
