@@ -15,6 +15,7 @@ from chainmark.assignments.models import Assignment, Work
 from chainmark.assignments.wording import figure
 from chainmark.courses.log import record
 from chainmark.courses.models import Change, Enrolment
+from chainmark.priority import give_way
 
 from .models import Outcome, Regrade
 from .remarking import FreshMarks, Overtaken, fresh_marks
@@ -91,6 +92,7 @@ def _regrade(regrade: Regrade, work: Work) -> None:
     else:
         if not (fresh.scores_differ or (_applies(regrade) and (fresh.remarkings or fresh.rekeyed))):
             return
+        give_way()
         with transaction.atomic():
             _advance(regrade, work)
             _save(regrade, fresh)

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from chainmark.assignments.grades import Grade, grade_for
 from chainmark.assignments.models import Work
+from chainmark.priority import give_way
 from chainmark.sheets.marking import Remarking, mark_pending, remark
 from chainmark.sheets.models import Snapshot, Submission, Variant
 
@@ -49,16 +50,19 @@ class FreshMarks:
 
 
 def fresh_marks(work: Work) -> FreshMarks:
+    give_way()
     sheets = list(Submission.objects.filter(variant__handout__work=work).defer("answers"))
     stored = {sheet.pk: sheet for sheet in sheets}
     failed = [sheet for sheet in sheets if sheet.state == State.FAILED]
     remarkings, rekeyed, scores_differ = [], [], bool(failed)
     for variant in Variant.objects.filter(handout__work=work).select_related("snapshot"):
+        give_way()
         problem = variant.problem.rekeyed()
         if problem.blanks != variant.problem.blanks:
             rekeyed.append((variant, Snapshot(problem=problem.to_dict())))
         if not variant.attempts:
             continue
+        give_way()
         remarking = remark(variant, problem)
         if any(new.pk not in stored for new in remarking.submissions):
             raise Overtaken
