@@ -28,7 +28,7 @@ def test_the_guided_experiment_by_keyboard(page):
     check_page(page, "inspector")
 
     page.keyboard.press("ArrowRight")
-    expect(page.get_by_role("status")).to_contain_text("Backward, 1 of 3. Error: make a")
+    expect(page.get_by_role("status")).to_contain_text("Error signal: make a forecast")
     expect(cells(page, "delta1")).to_have_text("?")
     assert "0.341" not in page.content()
     check_page(page, "inspector-forecast")

@@ -20,6 +20,9 @@ from chainmark.inspector.update import Preview, losses_at
 from chainmark.inspector.views import inspector
 from exercises.network import Network
 
+KEYS = """x y W1 W2 b1 z1 a1 a2 da1 gate1 delta1 delta2 dW1 db1 loss penalty decay eta slope
+epsilon x.0.0 W1.0.0 eta.0.0 example forecast"""
+
 
 def scene_at(query):
     return Scene(read_address(dict(parse_qsl(query.lstrip("?"), True)), opening_trial()))
@@ -124,35 +127,7 @@ def test_a_bad_address_says_why(query, complaint):
 @given(
     st.sampled_from(["", *EXAMPLES.values(), "f=relu,softmax", "f=linear&L=squared_error"]),
     st.dictionaries(
-        st.sampled_from(
-            [
-                "x",
-                "y",
-                "W1",
-                "W2",
-                "b1",
-                "z1",
-                "a1",
-                "a2",
-                "da1",
-                "gate1",
-                "delta1",
-                "delta2",
-                "dW1",
-                "db1",
-                "loss",
-                "penalty",
-                "decay",
-                "eta",
-                "slope",
-                "epsilon",
-                "x.0.0",
-                "W1.0.0",
-                "eta.0.0",
-                "example",
-                "forecast",
-            ]
-        ),
+        st.sampled_from(KEYS.split()),
         st.sampled_from(["0", "1", "-1", "1e9", "1e-300", "0.5,2", "1,0;", "1,2;3,4", "open", ""]),
         max_size=4,
     ),

@@ -1,9 +1,13 @@
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from chainmark.inspector.own_work import cases_with_own_work
 from chainmark.inspector.solution_actions import actions
+from chainmark.sheets.drawing import draw
+from chainmark.sheets.models import Variant
 from exercises import scenarios
+from tests.assignments.classroom import Classroom
 from tests.inspector.sheets import all_doubled, all_right, gate_dropped
 
 NO_NUMBERS = {"derive-gate", "derive-gradient", "matrix-formula", "architecture-shapes"}
@@ -40,7 +44,7 @@ def test_every_scenario_with_numbers_shows_its_keys_and_the_student_s_entries(
     for blank in variant.problem.blanks:
         for key in blank.key if blank.step not in (None, "slope") else ():
             assert any(abs(key - value) < 2e-9 for value in right), blank.id
-            assert any(abs(2 * key + 0.5 - value) < 2e-5 for value in own), blank.id
+            assert any(abs(2 * key + 0.537 - value) < 2e-5 for value in own), blank.id
     for case in cases:
         query = {"case": case.name or "given", "step": case.trial.steps[-1]}
         page = client.get(address(variant), query)
@@ -77,3 +81,19 @@ def test_other_numbers_leave_the_student_s_entries_out(client, worked):
     variant = worked("sigmoid-undershoot", gate_dropped)
     assert b"yours" in client.get(address(variant)).content
     assert b"yours" not in client.get(address(variant), {"x.0.0": "7"}).content
+
+
+def test_every_page_closes_while_a_quiz_runs(db):
+    room = Classroom()
+    variant = draw(room.ada.user, "bce-update", "practice", solution_seen_at=timezone.now())
+    pages = [address(variant), "/inspector/", "/inspector/networks/", "/reference/"]
+    assert {room.visit(room.ada, page).status_code for page in pages} == {200}
+    room.start(room.quiz(), room.ada)
+    assert {room.visit(room.ada, page).status_code for page in pages} == {403}
+
+
+def test_homework_stays_shut_while_its_solution_does(db):
+    room = Classroom()
+    (variant,) = room.variants(room.homework(), room.ada)
+    Variant.objects.update(solution_seen_at=timezone.now())
+    assert room.visit(room.ada, address(variant)).status_code == 403

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -39,7 +39,7 @@ class StageLink(NamedTuple):
 @dataclass(frozen=True)
 class Scene:
     requested: Address
-    own_work: OwnWork = OwnWork()
+    own_work: OwnWork = field(default_factory=OwnWork)
     precision: Precision = THREE_DECIMALS
 
     @property
@@ -119,19 +119,11 @@ class Scene:
     def solved(self) -> SolutionStep:
         trial = self.trial
         step = solved_step(trial.chain, trial.chain.steps[self.step], trial.values, self.precision)
-        equation, working = self._lettered(step.equation), self._lettered(step.working)
+        # The result is rounded as in the two views, so that all three read alike.
+        result = grid_tex(map(self._rounded_tex, row) for row in trial.values[self.step])
+        working = self._lettered(f"{step.working.rpartition(' = ')[0]} = {result}")
+        equation = self._lettered(step.equation)
         return replace(step, title=self.title(self.step), equation=equation, working=working)
-
-    @property
-    def working(self) -> list[str]:
-        """The equation with its numbers put in, in pieces that can each take a line."""
-        symbol, *sides = self.solved.working.split(" = ")
-        value = self.trial.values[self.step].tolist()
-        result = grid_tex([self._rounded_tex(entry) for entry in row] for row in value)
-        return [
-            rf"\displaystyle {symbol}",
-            *(rf"\displaystyle = {s}" for s in (*sides[:-1], result)),
-        ]
 
     @property
     def progress(self) -> str:

@@ -1,0 +1,1 @@
+"""Instructors' own problem templates, and assignments printed as papers."""

@@ -1,0 +1,128 @@
+"""The pages on which a course's instructors write templates."""
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST, require_safe
+
+from chainmark.authoring import library
+from chainmark.authoring.checking import Report, line_of
+from chainmark.authoring.forms import EditorForm, ImportForm
+from chainmark.authoring.models import OwnTemplate
+from chainmark.courses.access import get_instructor
+from chainmark.courses.layout import course_page
+from chainmark.courses.models import Enrolment
+from chainmark.sheets.display import specimen
+from exercises import TemplateError, generate, hints, load_template, parse_template, scenarios
+
+TAB = "templates"
+
+
+def template_list(request: HttpRequest, course_id: int) -> HttpResponse:
+    instructor = get_instructor(request, course_id)
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    if form.is_valid():
+        try:
+            return _saved(request, library.add(instructor.course, form.cleaned_data["file"]))
+        except library.NotSaved as refusal:
+            form.add_error("file", str(refusal))
+    context = {
+        "templates": instructor.course.own_templates.defer("source"),
+        "built_in": [load_template(scenario) for scenario in scenarios()],
+        "form": form,
+    }
+    return course_page(request, instructor, "authoring/list.html", context, TAB)
+
+
+def edit(request: HttpRequest, course_id: int, template_id: int | None = None) -> HttpResponse:
+    instructor = get_instructor(request, course_id)
+    own = None if template_id is None else _own(instructor, template_id)
+    if request.method != "POST":
+        source = own.source if own else _starting_text(request.GET.get("copy"))
+        return _editor(request, instructor, own, source)
+    form = EditorForm(request.POST)
+    typed = request.POST.get("source", "")
+    if not form.is_valid():
+        return _editor(request, instructor, own, typed, _complaint(form))
+    try:
+        if own:
+            library.revise(own, form.cleaned_data["source"], form.cleaned_data["revision"] or 0)
+        return _saved(request, own or library.add(instructor.course, form.cleaned_data["source"]))
+    except library.NotSaved as refusal:
+        return _editor(request, instructor, own, typed, str(refusal))
+
+
+@require_POST
+def preview(request: HttpRequest, course_id: int) -> HttpResponse:
+    get_instructor(request, course_id)
+    form = EditorForm(request.POST)
+    if form.is_valid():
+        context = _previewed(form.cleaned_data["source"], form.cleaned_data["seed"] or 0)
+    else:
+        context = {"fault": _complaint(form)}
+    return render(request, "authoring/previewed.html", context)
+
+
+@require_safe
+def export(request: HttpRequest, course_id: int, template_id: int) -> HttpResponse:
+    own = _own(get_instructor(request, course_id), template_id)
+    name = content_disposition_header(True, f"{slugify(own.title)[:60] or 'template'}.toml")
+    headers = {"Content-Disposition": name}
+    return HttpResponse(own.source, "application/toml; charset=utf-8", headers=headers)
+
+
+@require_POST
+def delete(request: HttpRequest, course_id: int, template_id: int) -> HttpResponse:
+    own = _own(get_instructor(request, course_id), template_id)
+    own.delete()
+    messages.success(request, f"Deleted “{own}”. Assignments that use it keep their own copy.")
+    return redirect("authoring:list", course_id)
+
+
+def _own(instructor: Enrolment, template_id: int) -> OwnTemplate:
+    return get_object_or_404(OwnTemplate, course=instructor.course, pk=template_id)
+
+
+def _starting_text(scenario: str | None) -> str:
+    # Only an id may be passed on, since `load_template` would also read a path.
+    if scenario and scenario not in scenarios():
+        raise Http404
+    return library.starting_text(load_template(scenario) if scenario else None)
+
+
+def _complaint(form: EditorForm) -> str:
+    return " ".join(str(error) for errors in form.errors.values() for error in errors)
+
+
+def _saved(request: HttpRequest, own: OwnTemplate) -> HttpResponse:
+    if own.fault:
+        messages.warning(request, "Saved as unfinished. It can be set once its error is fixed.")
+    else:
+        messages.success(request, "Saved. You can now pick it in any assignment of this course.")
+    return redirect(own)
+
+
+def _previewed(source: str, seed: int) -> dict[str, object]:
+    try:
+        report = Report.of(parse_template(source, library.DRAFT))
+        problem = generate(report.template, seed)
+    except TemplateError as error:
+        return {"fault": str(error), "line": line_of(str(error), source)}
+    return {
+        "report": report,
+        "sheet": specimen(problem, solution=True),
+        "hints": [(blank, hints(problem, blank.id)) for blank in problem.blanks],
+    }
+
+
+def _editor(
+    request: HttpRequest,
+    instructor: Enrolment,
+    own: OwnTemplate | None,
+    source: str,
+    refusal: str = "",
+) -> HttpResponse:
+    context = {"own": own, "source": source, "refusal": refusal} | _previewed(source, 0)
+    return course_page(request, instructor, "authoring/editor.html", context, TAB)

@@ -1,0 +1,69 @@
+"""Keeping a course's own templates."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from django.db.models import F
+from django.utils import timezone
+
+from chainmark.authoring.checking import Report
+from chainmark.authoring.models import OwnTemplate
+from chainmark.courses.models import Course
+from exercises import Template, TemplateError, load_template, parse_template
+
+MAX_TEMPLATES = 100
+# The id under which unsaved text is checked. It is the same each time, so results are cached.
+DRAFT = "draft"
+STARTER = Path(__file__).with_name("starter.toml")
+
+
+class NotSaved(Exception):
+    pass
+
+
+def usable_templates(course: Course) -> list[Template]:
+    templates = []
+    for own in course.own_templates.filter(fault=""):
+        # One that a later release refuses must not take the assignment editor down with it.
+        with suppress(TemplateError):
+            templates.append(parse_template(own.source, own.scenario))
+    return templates
+
+
+def starting_text(original: Template | None) -> str:
+    """A copy gets a title of its own, so that the two can be told apart when setting work."""
+    if original is None:
+        return load_template(STARTER).source
+    title = re.compile(r"""^(title\s*=\s*(["']).+?)\2""", re.MULTILINE)
+    return title.sub(r"\1 (copy)\2", original.source, count=1)
+
+
+def add(course: Course, source: str) -> OwnTemplate:
+    if course.own_templates.count() >= MAX_TEMPLATES:
+        raise NotSaved(f"A course can have {MAX_TEMPLATES} templates. Delete one first.")
+    return OwnTemplate.objects.create(course=course, **_checked(source, "Untitled"))
+
+
+def revise(own: OwnTemplate, source: str, revision: int) -> None:
+    """`revision` is the one that the author started from."""
+    unchanged = OwnTemplate.objects.filter(pk=own.pk, revision=revision)
+    fields = _checked(source, own.title)
+    saved = unchanged.update(**fields, revision=F("revision") + 1, saved_at=timezone.now())
+    own.refresh_from_db()
+    if not saved and own.source != source:
+        raise NotSaved(
+            "Someone saved this template after you opened it. Your text is below: "
+            "save again to replace theirs, or open the template in another tab to compare."
+        )
+
+
+def _checked(source: str, title: str) -> dict[str, str]:
+    fault = ""
+    try:
+        template = parse_template(source, DRAFT)
+        title = template.title
+        Report.of(template)
+    except TemplateError as error:
+        fault = str(error)
+    return {"source": source, "title": title[:200], "fault": fault}

@@ -1,0 +1,81 @@
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from chainmark.assignments.publishing import Pick
+from tests.assignments.classroom import Classroom
+from tests.support.pages import check_page
+from tests.support.programs import require
+
+
+@pytest.fixture
+def room(page, sign_in):
+    room = Classroom()
+    sign_in(page, room.instructor.user)
+    return room
+
+
+def test_copy_edit_save_export_import_and_set(page, room):
+    page.goto(room.course.get_absolute_url())
+    page.get_by_role("link", name="Templates").click()
+    page.get_by_label("Start from a built-in scenario").select_option("bce-update")
+    page.get_by_role("button", name="Copy it").click()
+    source, verdict = page.get_by_role("textbox", name="Template"), page.locator("#verdict")
+    original = source.input_value()
+
+    source.fill(original.replace("step = 0.05, size = 2", "step = 0.05, sise = 2"))
+    expect(verdict).to_contain_text("givens.x.sise")
+    expect(page.locator("#preview")).to_contain_text("Worked solution")
+    page.get_by_role("button", name="Go to line").click()
+    assert source.evaluate("s => s.value.slice(s.selectionStart, s.selectionEnd)")[:3] == "x ="
+
+    source.fill(original.replace("One update under cross-entropy (copy)", "Our update"))
+    expect(page.get_by_role("heading", name="Our update")).to_be_visible()
+    expect(verdict).to_contain_text("variants")
+    expect(source).to_be_focused()
+    givens = page.locator("#preview .givens").text_content()
+    page.get_by_text("Which mistakes it names and hides").click()
+    page.get_by_role("button", name="Other numbers").click()
+    expect(page.locator("#preview .givens")).not_to_have_text(givens)
+    expect(page.get_by_text("Named in every variant")).to_be_visible()
+    check_page(page, "editor")
+    source.press("Control+s")
+    expect(page.get_by_text("Saved. You can now pick it")).to_be_visible()
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export").click()
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("No templates of your own yet")).to_be_visible()
+    page.get_by_label("Import a template file").set_input_files(download.value.path())
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_role("link", name="Templates").click()
+    expect(page.get_by_text("Ready to set")).to_be_visible()
+    check_page(page, "templates")
+    page.goto(room.url("new"))
+    expect(page.get_by_text("Our update").first).to_be_attached()
+
+
+def test_print_papers_keys_and_solutions(page, room, tmp_path):
+    picks = map(Pick, ("word-problem", "two-layer", "transpose-shapes", "derive-gradient"))
+    page.goto(room.homework(*picks).get_absolute_url())
+    page.get_by_role("link", name="Print").click()
+    page.get_by_label("How many papers").fill("2")
+    page.get_by_role("button", name="Make papers").click()
+    check_page(page, "paper-sets")
+    for part in ("Papers", "Keys", "Solutions"):
+        page.get_by_role("link", name=re.compile(f"^{part} ?: Papers 1 to 2")).click()
+        expect(page.get_by_role("button", name="Print")).to_be_enabled()
+        if part != "Solutions":
+            check_page(page, part.lower())
+        pdf = Path(os.environ.get("SCREENSHOTS", tmp_path), f"{part}.pdf")
+        page.pdf(path=pdf, format="A4")
+        text = subprocess.check_output([require("pdftotext"), pdf, "-"], text=True)
+        assert "Paper 1" in text and "Paper 2" in text and "Practice" not in text
+        if part != "Keys":
+            assert not any("Paper 1" in side and "Paper 2" in side for side in text.split("\f"))
+        page.go_back()

@@ -1,0 +1,47 @@
+"""The manual's examples run, and it leaves no key out."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from chainmark.authoring.library import starting_text
+from exercises import SKILLS, generate, parse_template, questions, sources, survey, template
+from exercises.expressions import FUNCTIONS
+from exercises.functions import ACTIVATION_NAMES, LOSSES
+from grader import grade
+
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "templates.md").read_text(encoding="utf-8")
+EXAMPLES = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
+
+
+@pytest.mark.parametrize("source", EXAMPLES, ids=range(len(EXAMPLES)))
+def test_each_example_makes_problems_that_their_keys_solve(source):
+    example = parse_template(source)
+    assert survey(example).variants > 20 or not example.varies
+    for seed in range(3):
+        problem = generate(example, seed)
+        assert grade(problem, {blank.id: blank.answer for blank in problem.blanks}).solved
+
+
+def test_it_starts_from_the_editor_s_short_example():
+    assert EXAMPLES[0] == starting_text(None)
+    assert len(EXAMPLES[0].splitlines()) <= 15
+
+
+def test_every_key_and_name_is_described():
+    blank_keys = [key for keys in questions._KEYS.values() for key in keys]
+    names = {*template._KEYS, *questions._KEYS, *blank_keys, *sources._DRAW_KEYS}
+    names |= {*FUNCTIONS, *ACTIVATION_NAMES, *LOSSES, *SKILLS}
+    described = set(re.findall(r"`(?:\{ )?(\w+)", MANUAL))
+    assert names - described == set()
+
+
+def test_the_inspector_s_example_link_opens(client, student):
+    client.force_login(student)
+    (link,) = re.findall(
+        r"^/inspector/.*", (DOCS / "inspector.md").read_text("utf-8"), re.MULTILINE
+    )
+    # z = (1.2, −1.7), so the error is 0.84 − 2, and only the first unit passes 0.7 of it.
+    assert client.get(link).context["scene"].in_words("delta1") == "−0.812; 0"

@@ -1,0 +1,143 @@
+from datetime import date
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError, call_command
+from django.urls import reverse
+
+from chainmark.assignments.catalogue import templates_for
+from chainmark.assignments.publishing import Pick
+from chainmark.authoring import library
+from chainmark.authoring.checking import line_of
+from chainmark.authoring.models import OwnTemplate
+from chainmark.courses.copying import copy_course
+from exercises import TemplateError, load_template, parse_template, scenarios, survey
+
+STARTER = library.starting_text(None)
+FIXED = """activations = ["sigmoid"]
+loss = "half_squared_error"
+ask = ["z1", "a1", "delta1", "dW1"]
+[givens]
+x = 1
+W1 = 0.5
+y = 1
+"""
+
+
+def url(room, name, *objects):
+    return reverse(f"authoring:{name}", args=[room.course.pk, *(each.pk for each in objects)])
+
+
+def post(room, name, *objects, **data):
+    return room.visit(room.instructor, url(room, name, *objects), data)
+
+
+def test_the_command_counts_variants_and_names_what_they_hide(tmp_path, capsys):
+    (path := tmp_path / "fixed.toml").write_text(FIXED)
+    call_command("check-template", path)
+    hidden, _, named = capsys.readouterr().out.partition("Hidden by some")
+    assert "1 variant." in hidden
+    # With an input of 1, leaving it out changes nothing.
+    assert "input-dropped" in hidden and "gate-dropped" in named
+
+
+def test_the_command_names_the_file_and_the_key(tmp_path):
+    (path := tmp_path / "typo.toml").write_text(FIXED.replace("sigmoid", "sigmod"))
+    with pytest.raises(CommandError, match=r"typo.toml: activations.*Did you mean 'sigmoid'"):
+        call_command("check-template", path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('["tanh"]', '["tan"]'),
+        ("eta = 0.1", "eta = 0.1.1"),
+        ("step = 0.5", "stride = 0.5"),
+        ("<= 1.5", "<= 0.1"),
+        ("[0.1, 0.5]", "[0.5, 0.1]"),
+        ("{{ loss }}", "{{ lost }}"),
+        ("eta = 0.1", "eta = 0.1\n[[variations]]\ndecimals = 3\n[[variations]]\ndecimals = 30"),
+    ],
+)
+def test_an_error_leads_to_its_line(old, new):
+    source = STARTER.replace(old, new)
+    with pytest.raises(TemplateError) as error:
+        survey(parse_template(source))
+    assert new.split("\n")[-1] in source.split("\n")[line_of(str(error.value), source) - 1]
+
+
+def test_every_built_in_copies_under_a_new_title():
+    for original in map(load_template, scenarios()):
+        assert parse_template(library.starting_text(original)).title == f"{original.title} (copy)"
+
+
+def test_only_a_built_in_can_be_copied(room):
+    response = room.visit(room.instructor, f"{url(room, 'new')}?copy={library.STARTER}")
+    assert response.status_code == 404
+
+
+def test_unfinished_work_is_kept_but_not_offered(room):
+    post(room, "new", source=STARTER + "oops")
+    own = OwnTemplate.objects.get()
+    assert own.source.endswith("oops") and own.scenario not in templates_for(room.course)
+    post(room, "edit", own, source=STARTER, revision=own.revision)
+    assert templates_for(room.course)[own.scenario].title == "A tanh unit with two inputs"
+
+
+def test_a_second_author_is_warned_before_replacing_the_first_s_work(room):
+    own = library.add(room.course, STARTER)
+    post(room, "edit", own, source=STARTER + "# first", revision=1)
+    page = post(room, "edit", own, source=STARTER + "# second", revision=1).text
+    assert "Someone saved" in page and "# second" in page and 'name="revision" value="2"' in page
+    assert OwnTemplate.objects.get().source.endswith("# first")
+
+
+@pytest.mark.parametrize("source", ["", "#" * 40_001, "a\0b"], ids=["empty", "long", "nul"])
+def test_text_that_cannot_be_stored_stays_on_the_page(room, source):
+    page = post(room, "new", source=source).text
+    assert "Not saved." in page and source in page and not OwnTemplate.objects.exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_exports_as_it_was_imported(room, encoding):
+    source = STARTER.replace("This unit", "This naïve unit")
+    file = SimpleUploadedFile("unit.toml", source.replace("\n", "\r\n").encode(encoding))
+    post(room, "list", file=file)
+    response = room.visit(room.instructor, url(room, "export", OwnTemplate.objects.get()))
+    assert response.text == source
+    assert "a-tanh-unit-with-two-inputs.toml" in response["Content-Disposition"]
+
+
+def test_a_file_that_is_no_template_is_named(room):
+    page = post(room, "list", file=SimpleUploadedFile("roster.csv", b"name,email\nA,a@b.c")).text
+    assert "roster.csv: This is not valid TOML" in page and not OwnTemplate.objects.exists()
+
+
+def test_an_author_s_text_stays_text(room):
+    markup = r"<script>a()</script> $\text{<script>a()</script>}$ $\href{javascript:a()}{x}$"
+    source = f"title = '{markup}'\nstory = '{markup} [x](javascript:a())'\n{FIXED}"
+    own = library.add(room.course, source + "# </textarea><script>a()</script>")
+    for page in (url(room, "edit", own), url(room, "list")):
+        text = room.read(room.instructor, page)
+        assert "<script>a" not in text and 'href="javascript' not in text and "a()" in text
+
+
+def test_editing_or_deleting_alters_nothing_that_was_handed_out(room):
+    own = library.add(room.course, STARTER)
+    homework = room.homework(Pick(own.scenario, points=4))
+    (before,) = room.variants(homework, room.ada)
+    post(room, "edit", own, source=FIXED, revision=1)
+    post(room, "delete", own)
+    (after,) = room.variants(homework, room.ada)
+    (latecomer,) = room.variants(homework, room.enrol("Cy"))
+    assert after.problem == before.problem and latecomer.problem.activations == ("tanh",)
+    room.send(room.ada, after, right=4)
+    assert room.points(homework, room.ada) == 4
+
+
+def test_a_copied_course_has_templates_of_its_own(room):
+    own = library.add(room.course, STARTER)
+    room.homework(Pick(own.scenario))
+    copy = copy_course(room.course, room.instructor.user, "ML 101", "Spring", date(2028, 1, 10))
+    library.revise(own, FIXED, 1)
+    assert templates_for(copy)[copy.assignments.get().items.get().scenario].source == STARTER
