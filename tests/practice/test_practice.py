@@ -23,12 +23,6 @@ def test_an_unfinished_problem_is_resumed_and_a_finished_one_replaced(client):
     assert client.post("/practice/two-layer/").url != first
 
 
-def test_next_moves_on_from_what_is_solved(client, student):
-    solved(student, scenarios()[0])
-    client.post("/practice/next/")
-    assert student.variants.last().scenario == scenarios()[1]
-
-
 def test_progress_counts_only_ones_own_practice(student, make_user):
     first = scenarios()[0]
     solved(student, first, attempts=1)
@@ -36,7 +30,7 @@ def test_progress_counts_only_ones_own_practice(student, make_user):
     solved(make_user(), first)
     draw(student, first, "assignments", solved_at=timezone.now())
     progress = progress_of(student)[0]
-    assert (progress.solved, progress.unaided, progress.unfinished) == (2, 1, 0)
+    assert (progress.solved, progress.unfinished) == (2, 0)
 
 
 def test_an_unknown_scenario_is_not_found(client):

@@ -30,7 +30,9 @@ def unstarted(scope: Scope, now: datetime) -> list[Unstarted]:
     rows = works.filter(assignment__in=assignments).values_list(
         "assignment", "student", "excused", "started_at", "override"
     )
-    notes = {(row[0], row[1]): (row[2], row[3] is None and row[4] is None) for row in rows}
+    notes: dict[tuple[object, ...], tuple[bool, bool]] = {
+        (row[0], row[1]): (row[2], row[3] is None and row[4] is None) for row in rows
+    }
     found = []
     for assignment in assignments:
         its = np.array([source.assignment == assignment for source in scope.sources])

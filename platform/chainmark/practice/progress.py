@@ -16,8 +16,6 @@ SOLVED = Q(solved_at__isnull=False)
 class Progress:
     template: exercises.Template
     solved: int = 0
-    # Solved at the first attempt, without a hint.
-    unaided: int = 0
     unfinished: int = 0
 
 
@@ -28,7 +26,6 @@ def progress_of(student: User) -> list[Progress]:
         .values_list("scenario")
         .annotate(
             solved=Count("pk", filter=SOLVED),
-            unaided=Count("pk", filter=SOLVED & Q(attempts=1, hints_taken=0)),
             unfinished=Count("pk", filter=UNFINISHED),
         )
     )

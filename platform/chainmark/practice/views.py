@@ -1,26 +1,37 @@
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 import exercises
 from chainmark.accounts.access import signed_in
-from chainmark.practice.choosing import next_scenario, variant_for
+from chainmark.insights.history import history_of
+from chainmark.insights.mastery import RULE
+from chainmark.practice import stock
+from chainmark.practice.choosing import Choice, Standing, choices
 from chainmark.practice.progress import Progress, progress_of
+from chainmark.practice.serving import variant_for
 from chainmark.sheets.rules import aid
+
+HABITS_SHOWN = 4
 
 
 @aid
 def topics(request: HttpRequest) -> HttpResponse:
-    progress = progress_of(signed_in(request))
+    student = signed_in(request)
+    standing, progress = Standing.of(history_of(student.pk)), progress_of(student)
     by_topic: dict[str, list[Progress]] = {}
     for scenario in progress:
         by_topic.setdefault(scenario.template.topic, []).append(scenario)
     context = {
         "topics": list(by_topic.items()),
-        "kinds": len(progress),
-        "kinds_solved": sum(scenario.solved > 0 for scenario in progress),
-        "solved": sum(scenario.solved for scenario in progress),
-        "unaided": sum(scenario.unaided for scenario in progress),
+        "has_begun": len(standing.history) > 0,
+        "choice": _choices(standing)[0],
+        "mastery": standing.mastery,
+        "mastered": sum(skill.mastered for skill in standing.mastery),
+        "rule": RULE,
+        "habits": [habit for habit in standing.habits if not habit.overcome][:HABITS_SHOWN],
+        "overcome": [habit.mistake for habit in standing.habits if habit.overcome],
     }
     return render(request, "practice/topics.html", context)
 
@@ -30,11 +41,20 @@ def topics(request: HttpRequest) -> HttpResponse:
 def start(request: HttpRequest, scenario: str) -> HttpResponse:
     if scenario not in exercises.scenarios():
         raise Http404
-    return redirect(variant_for(signed_in(request), scenario))
+    if variant := variant_for(signed_in(request), scenario):
+        return redirect(variant)
+    messages.info(request, "That problem has no version to spare just now. Choose another.")
+    return redirect("practice:topics")
 
 
 @require_POST
 @aid
 def next_problem(request: HttpRequest) -> HttpResponse:
     student = signed_in(request)
-    return redirect(variant_for(student, next_scenario(progress_of(student)).template.id))
+    ranked = _choices(Standing.of(history_of(student.pk)))
+    variants = (variant_for(student, each.template.id, each.aim, untried=True) for each in ranked)
+    return redirect(next(filter(None, variants), "practice:topics"))
+
+
+def _choices(standing: Standing) -> list[Choice]:
+    return choices(standing, stock.detectable() if standing.recent else {})

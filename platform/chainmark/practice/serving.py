@@ -1,0 +1,54 @@
+"""Giving a student a practice variant, which is never one that they are graded on."""
+
+from collections.abc import Callable
+
+from django.utils import timezone
+
+from chainmark.accounts.models import User
+from chainmark.assignments.handing import likeness
+from chainmark.assignments.models import Handout
+from chainmark.assignments.timing import deadline_of
+from chainmark.practice import stock
+from chainmark.practice.progress import UNFINISHED
+from chainmark.practice.rules import PURPOSE
+from chainmark.sheets.drawing import new_variant, save_variants
+from chainmark.sheets.models import Variant
+from exercises import Problem, load_template
+
+
+def variant_for(
+    student: User, scenario: str, aim: str = "", untried: bool = False
+) -> Variant | None:
+    """One that is unfinished, or else fresh numbers. None if only graded ones can be found."""
+    allowed = _not_graded(student, scenario)
+    unfinished = student.variants.filter(UNFINISHED, purpose=PURPOSE, scenario=scenario)
+    if untried:
+        unfinished = unfinished.filter(attempts=0)
+    resumed = unfinished.select_related("snapshot").last()
+    if resumed and allowed(resumed.problem) and (not aim or aim in resumed.detects):
+        return resumed
+    if not (problem := stock.take(scenario, allowed, aim)):
+        return None
+    variant = new_variant(student.pk, problem, PURPOSE)
+    save_variants([variant])
+    return variant
+
+
+def _not_graded(student: User, scenario: str) -> Callable[[Problem], bool]:
+    """Variants drawn ahead count too.
+
+    A scenario with next to no variants is barred only while points depend on it, or it could
+    never be practised again.
+    """
+    handouts = Handout.objects.filter(variant__student=student, variant__scenario=scenario)
+    if load_template(scenario).varies:
+        stored = list(handouts.values_list("variant__snapshot__problem", flat=True))
+    else:
+        now, scored = timezone.now(), handouts.filter(item__points__gt=0, item__voided=False)
+        stored = [
+            handout.variant.snapshot.problem
+            for handout in scored.select_related("variant__snapshot", "work__assignment__course")
+            if not deadline_of(handout.work).has_closed(now)
+        ]
+    graded = {likeness(Problem.from_dict(problem)) for problem in stored}
+    return lambda problem: likeness(problem) not in graded

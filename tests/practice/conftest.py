@@ -1,0 +1,1 @@
+from tests.insights.conftest import clock, lab  # noqa: F401

@@ -1,0 +1,125 @@
+import re
+
+import pytest
+from django.utils import timezone
+
+import exercises
+from chainmark.assignments import adjusting, quizzes
+from chainmark.assignments.handing import likeness, work_of
+from chainmark.assignments.publishing import Pick
+from chainmark.insights.folding import fold_all
+from chainmark.insights.history import history_of
+from chainmark.insights.mastery import mastery_of
+from chainmark.insights.simulation.sheets import Faults, answers_with
+from chainmark.practice import stock
+from chainmark.practice.choosing import Standing, choices
+from chainmark.practice.models import Spare
+from chainmark.sheets.drawing import draw
+from chainmark.sheets.models import Variant
+from chainmark.sheets.receiving import receive
+from tests.assignments.classroom import DAY, MINUTE, NEURON
+
+
+def levels(student):
+    return {each.skill: each.level for each in mastery_of(history_of(student.user_id))}
+
+
+def answer(lab, variant, *habits):
+    lab.clock.shift(MINUTE)
+    receive(variant, answers_with(variant.problem, Faults(frozenset(habits))), timezone.now())
+
+
+def served(lab, student, what="next"):
+    url = lab.visit(student, f"/practice/{what}/", {}).url
+    return next((v for v in Variant.objects.all() if v.get_absolute_url() == url), None)
+
+
+def practice_page(lab, student):
+    return re.sub(r'[A-Za-z0-9]{64}"', "", lab.read(student, "/practice/"))
+
+
+def test_mastery_takes_three_fresh_variants_solved_unaided(lab):
+    lab.practise(lab.ada)
+    lab.practise(lab.ada, hints_taken=1)
+    lab.hand_in(lab.practise(lab.ada, "bias-dropped"))
+    assert (levels(lab.ada)["delta"], levels(lab.ada)["forward"]) == (1, 0)
+    fold_all()
+    homework = lab.homework()
+    lab.do(homework, lab.ada)
+    lab.practise(lab.ada)
+    assert (levels(lab.ada)["delta"], levels(lab.ada)["update"]) == (3, 0)
+    assert "4 of 9 mastered" in lab.read(lab.ada, "/practice/")
+    adjusting.void(lab.instructor, homework.items.get(), True, "Misprint")
+    assert levels(lab.ada)["delta"] == 2
+    assert not any(levels(lab.bob).values())
+
+
+def test_repeating_a_problem_whose_answer_hardly_varies_proves_nothing(lab):
+    for _ in range(3):
+        answer(lab, draw(lab.ada.user, "derive-gate", "practice"))
+    assert levels(lab.ada)["gate"] == 1
+
+
+def test_next_aims_at_a_mistake_until_it_is_overcome(lab):
+    lab.practise(lab.ada)
+    answer(lab, draw(lab.ada.user, "bce-update", "practice"), "ascent")
+    assert "recent mistake of yours: “The step went uphill”" in lab.read(lab.ada, "/practice/")
+    variant = served(lab, lab.ada)
+    assert "ascent" in variant.detects
+    answer(lab, variant)
+    page = lab.read(lab.ada, "/practice/")
+    assert "recent mistake" not in page and "Overcome:</strong> The step went uphill" in page
+
+
+def test_a_flawless_student_masters_everything_with_reviews_on_the_way(lab):
+    reviews = []
+    for number in range(1, 21):
+        choice = choices(Standing.of(history_of(lab.ada.user_id)), {})[0]
+        if number == 1:
+            assert choice.template.id == exercises.scenarios()[0]
+        if "you have mastered" in choice.reason:
+            reviews.append(number)
+        answer(lab, draw(lab.ada.user, choice.template, "practice"))
+    assert set(levels(lab.ada).values()) == {3}
+    assert reviews[:2] == [5, 10]
+
+
+def test_a_withheld_quiz_changes_nothing_that_the_student_sees(lab):
+    lab.practise(lab.ada)
+    before, quiz = practice_page(lab, lab.ada), lab.quiz()
+    lab.hand_in(*lab.start(quiz, lab.ada), "gate-dropped")
+    quizzes.hand_in(work_of(quiz, lab.ada))
+    assert practice_page(lab, lab.ada) == before
+    fold_all()
+    assert practice_page(lab, lab.ada) == before
+    lab.clock.shift(DAY)
+    quizzes.settle_quizzes()
+    assert "The gate was left out" in practice_page(lab, lab.ada)
+
+
+def test_a_graded_variant_is_never_served(lab, monkeypatch):
+    (graded,) = lab.variants(lab.homework(), lab.ada)
+    seeds = iter([graded.problem.seed, graded.problem.seed, 5])
+    monkeypatch.setattr(stock, "secret_seed", lambda: next(seeds))
+    stock.restock(seconds=-1)
+    assert served(lab, lab.ada, NEURON).problem.seed == 5
+    assert likeness(served(lab, lab.bob, NEURON).problem) == likeness(graded.problem)
+
+
+@pytest.mark.parametrize("points", [0, 5])
+def test_a_problem_with_one_variant_is_barred_while_it_earns_points(lab, monkeypatch, points):
+    (graded,) = lab.variants(lab.homework(Pick("derive-gate", points=points)), lab.ada)
+    monkeypatch.setattr(stock, "secret_seed", lambda: graded.problem.seed)
+    assert (served(lab, lab.ada, "derive-gate") is None) == bool(points)
+    lab.clock.shift(5 * DAY)
+    assert served(lab, lab.ada, "derive-gate")
+
+
+def test_the_stock_spares_a_request_from_drawing(lab, monkeypatch):
+    monkeypatch.setattr(stock, "_editions", lambda: {NEURON: "today's"})
+    Spare.objects.create(scenario=NEURON, edition="older", detects=[], problem={})
+    stock.restock(seconds=60)
+    assert Spare.objects.count() == stock.DEPTH
+    monkeypatch.setattr(exercises, "generate", None)
+    assert served(lab, lab.ada).problem.seed != served(lab, lab.bob).problem.seed
+    assert Spare.objects.count() == stock.DEPTH - 2
