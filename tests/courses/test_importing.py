@@ -10,6 +10,7 @@ from django.urls import reverse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chainmark.courses.enrolling import enrol
 from chainmark.courses.importing import import_roster, plan_import
 from chainmark.courses.models import Course, Enrolment
 from chainmark.courses.roster import RosterError
@@ -114,9 +115,10 @@ def test_a_typed_address_or_name_never_takes_a_roster_line(cast):
     assert Enrolment.objects.get(pk=cast.seats["student"].pk).student_id == ""
 
 
-def test_staff_on_a_moodle_list_stay_staff(course):
+def test_staff_on_a_moodle_list_stay_staff(course, make_user):
+    enrol(course, make_user("Pat", email="pat@u.example"), "instructor", "staff")
     Enrolment.objects.create(course=course, role="assistant", email="ta@u.example")
-    load(course, "ta@u.example\nann@u.example")
+    load(course, "pat@u.example\nta@u.example\nann@u.example")
     assert [each.email for each in students(course)] == ["ann@u.example"]
 
 

@@ -5,9 +5,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from chainmark.accounts.cast import add_samples
+from chainmark.accounts.cast import Cast
 from chainmark.courses import copying
 from chainmark.courses.models import Course, Enrolment
+from chainmark.courses.sample import add_sample
 from chainmark.courses.spreadsheets import as_text
 
 
@@ -85,11 +86,11 @@ def test_a_course_with_real_students_cannot_be_deleted(cast, as_):
     assert Course.objects.filter(pk=cast.course.pk).exists()
 
 
-def test_the_sample_course_stays_deleted(as_):
-    samples = add_samples()
-    course = samples.student.enrolments.get().course
-    as_(samples.instructor).post(reverse("courses:delete", args=[course.pk]))
-    add_samples()
+def test_the_sample_course_stays_deleted(as_, make_user):
+    instructor, student = (make_user(is_sample=True) for _ in range(2))
+    add_sample(Cast(instructor, student, first_time=True))
+    as_(instructor).post(reverse("courses:delete", args=[student.enrolments.get().course_id]))
+    add_sample(Cast(instructor, student, first_time=False))
     assert not Course.objects.filter(is_simulated=True).exists()
 
 

@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from chainmark.assignments.extending import extend
 from chainmark.assignments.publishing import Pick
 from chainmark.courses import enrolling
 from chainmark.courses.models import Enrolment
@@ -105,6 +106,15 @@ def test_a_match_keeps_the_work_and_the_roster_entrys_excusals(room, term):
         adjust(room, week, entry, grade="excused")
     enrolling.match(room.bob, entry)
     assert total(room.bob) == (2, 6)
+
+
+def test_a_match_keeps_an_extension_that_the_entry_had_through_its_section(room):
+    week, entry = room.homework(), Enrolment.objects.create(course=room.course, name="Robert")
+    entry.sections.add(room.lab)
+    extend(room.instructor, week, room.lab, week.due_at + 9 * DAY)
+    entry.sections.clear()
+    enrolling.match(room.bob, entry)
+    assert report_of(room.bob).cells[0].grade.deadline.due == week.due_at + 9 * DAY
 
 
 def test_queries_do_not_grow_with_the_class(room, term):

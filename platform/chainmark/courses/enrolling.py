@@ -113,7 +113,6 @@ def match(joined: Enrolment, entry: Enrolment) -> None:
     if joined.source == Enrolment.Source.LINK:
         joined.source = entry.source  # so that a later roster can drop them
     joined.save()
-    joined.sections.add(*entry.sections.all())
     for merge in hooks("merge_students"):
         merge(joined, entry)
     _repoint(entry, joined)
@@ -143,7 +142,8 @@ def release(seat: Enrolment) -> Enrolment:
 
 def _repoint(old: Enrolment, new: Enrolment) -> None:
     """Where both have a row that must be unique, `merge_students` has had its say: new's stays."""
-    for relation in Enrolment._meta.related_objects:
+    # The hidden relations are those of many-to-many tables, such as the sections'.
+    for relation in Enrolment._meta.get_fields(include_hidden=True):
         if isinstance(relation, ManyToOneRel):
             rows = relation.field.model._base_manager
             column = relation.field.name

@@ -1,14 +1,14 @@
 """Brings a roster into a course: first a plan to preview, then the same plan applied."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from django.db import transaction
 from django.utils import timezone
 
 from .access import Membership
-from .models import Change, Course, Enrolment, Section
+from .models import Change, Course, Enrolment, Role, Section
 from .roster import Roster, RosterError, Student
 from .roster.columns import folded
 from .roster.students import comparable
@@ -44,6 +44,10 @@ class Plan:
         return [line for line in self.lines if line.notes and not line.is_new]
 
     @property
+    def staff(self) -> list[Line]:
+        return [line for line in self.lines if line.entry.is_staff]
+
+    @property
     def unchanged(self) -> int:
         return len(self.lines) - len(self.added) - len(self.changed)
 
@@ -54,13 +58,16 @@ class Plan:
 
 def plan_import(course: Course, roster: Roster) -> Plan:
     """Match the file to the course's entries by the keys that staff have vouched for."""
-    entries = list(Enrolment.objects.filter(course=course, is_preview=False, is_simulated=False))
+    real = Enrolment.objects.filter(course=course, is_preview=False, is_simulated=False)
+    entries = list(real)
     sections: dict[int, set[str]] = {entry.pk: set() for entry in entries}
     memberships = Membership.objects.filter(section__course=course)
     for entry_id, name in memberships.values_list("enrolment_id", "section__name"):
         sections.setdefault(entry_id, set()).add(name.casefold())
 
-    matches = _match(roster.students, entries)
+    # Moodle lists staff among the students, unmarked, and staff may have no roster details.
+    staff_addresses = dict(real.exclude(role=Role.STUDENT).values_list("pk", "user__email"))
+    matches = _match(roster.students, entries, staff_addresses)
     lines = []
     for student, entry in zip(roster.students, matches, strict=True):
         if entry is None:
@@ -68,7 +75,7 @@ def plan_import(course: Course, roster: Roster) -> Plan:
             _update(line, roster.lms, set())
         else:
             line = Line(student, entry, False)
-            if entry.is_student:  # Moodle lists staff among the students, unmarked.
+            if entry.is_student:
                 _update(line, roster.lms, sections[entry.pk])
         lines.append(line)
 
@@ -99,8 +106,11 @@ def _keys(person: Student | Enrolment) -> dict[str, str]:
     )
 
 
-def _match(students: list[Student], entries: list[Enrolment]) -> list[Enrolment | None]:
-    by_key = {key: entry for entry in entries for key in _keys(entry).items()}
+def _match(
+    students: list[Student], entries: list[Enrolment], staff_addresses: Mapping[int, str]
+) -> list[Enrolment | None]:
+    by_key = {("email", staff_addresses[e.pk]): e for e in entries if e.pk in staff_addresses}
+    by_key |= {key: entry for entry in entries for key in _keys(entry).items()}
     line_of: dict[int, int] = {}
     matches: list[Enrolment | None] = []
     for student in students:
