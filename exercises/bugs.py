@@ -18,12 +18,14 @@ _NAMES_OFFERED = 5
 def planted(draw: Draw, rng: Random) -> tuple[str, list[Blank]]:
     """The faulty working as Markdown, and the two blanks about it."""
     chain, lines = draw.chain, draw.recipe.bug_lines
+    tried = {
+        line: dict(tried_swaps(draw, line, draw.key(line, "plant_bug"), frozenset(lines)))
+        for line in lines
+    }
     suspects = {
         line: [
             swap
-            for swap, shows in tried_swaps(
-                draw, line, draw.key(line, "plant_bug"), frozenset(lines)
-            )
+            for swap, shows in tried[line].items()
             if shows and draw.working.replayed(swap.path).shape == chain.shape(line)
         ]
         for line in lines
@@ -44,10 +46,13 @@ def planted(draw: Draw, rng: Random) -> tuple[str, list[Blank]]:
     )
 
     # The other names come first from the same line, where only the numbers tell them apart.
-    near = sorted({swap.mistake for swap in suspects[line]} - {mistake})
-    far = sorted({s.mistake for found in suspects.values() for s in found} - {mistake, *near})
+    # One that could give the planted number too would be a second right answer.
+    excluded = {mistake, *(swap.mistake for swap, shows in tried[line].items() if not shows)}
+    near = sorted({swap.mistake for swap in suspects[line]} - excluded)
+    far = sorted({s.mistake for found in suspects.values() for s in found} - {*excluded, *near})
     others = rng.sample(near, min(2, len(near))) + rng.sample(far, len(far))
-    names = [Option("", MISTAKES[name].title) for name in [mistake, *others][:_NAMES_OFFERED]]
+    names = [Option("", MISTAKES[mistake].title, mistake)]
+    names += [Option("", MISTAKES[name].title) for name in others[: _NAMES_OFFERED - 1]]
     places = [Option("", f"Line {number}: ${symbol}$") for number, symbol in enumerate(symbols, 1)]
     right = array_tex(draw.working[line], draw.recipe.precision)
     return working, [

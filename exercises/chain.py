@@ -117,6 +117,7 @@ class Chain:
             units=self.sizes.units[layer],
             examples=self.sizes.examples,
             biased=f"b{layer}" in self,
+            penalised="decay" in self,
             case=case,
         )
 
@@ -147,7 +148,7 @@ class Chain:
         stages = [(name.kind, "sum" if place.examples > 1 else "data")]
         if place.examples > 1:
             stages.append(("mean", "data"))
-        if "decay" in self and name.kind != "db":
+        if place.penalised and name.kind != "db":
             stages.append((f"penalised_{name.kind}", ""))
         for rules, part in stages[:-1]:
             self._add(name._replace(part=part), rules, place)

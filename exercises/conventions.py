@@ -15,10 +15,15 @@ def conventions(
     chain: Chain, units: tuple[int, ...], blanks: Sequence[Blank], precision: Precision
 ) -> Iterator[str]:
     network = chain.network
-    kinds = {step_name(blank.step).kind for blank in blanks if blank.step}
+    asked = [blank.step for blank in blanks if blank.step]
+    # Where no step is asked for, the questions may be about any of them.
+    worked = {s.id for step in asked for s in chain.leading_to(step)} if asked else {*chain.steps}
+    kinds = {step_name(step).kind for step in (*asked, *worked)}
     if max(units) > 1:
-        yield "Vectors are columns, and $W$ is outputs × inputs."
-    yield from _activations(network)
+        weighted = not chain.given or any(step_name(given).kind == "W" for given in chain.given)
+        yield f"Vectors are columns{', and $W$ is outputs × inputs' if weighted else ''}."
+    if kinds & {"a", "gate", "delta"}:
+        yield from _activations(network)
     if network.loss:
         yield f"The loss is {loss_definition(network.loss, units[-1])}."
     for case, loss in network.cases:
@@ -31,16 +36,17 @@ def conventions(
         )
     if "decay" in chain:
         yield r"The loss also has the penalty $P = \frac{\lambda}{2} \sum w^2$, over weights only."
-    worked = {step.id for blank in blanks for step in chain.leading_to(blank.step or "")}
     layers = range(1, network.depth + 1)
     bare = [str(at) for at in layers if f"z{at}" in worked and f"b{at}" not in chain]
     if bare:
         yield (
             "There are no biases." if len(bare) == network.depth else f"No bias in {_layers(bare)}."
         )
-    if kinds - {"z", "a", "loss", "penalty"} or not kinds:
-        yield r"The error is $\delta = \partial L/\partial z$, and the gate is $f'(z)$."
-    if any(blank.step and step_name(blank.step).case == "new" for blank in blanks):
+    if "delta" in kinds or not kinds or any(step.startswith("delta") for step in chain.given):
+        yield r"The error signal is $\delta = \partial L/\partial z$."
+    if "gate" in kinds:
+        yield "The gate is the activation's slope, $f'(z)$."
+    if any(step_name(step).case == "new" for step in asked):
         held = " The bias is held fixed." if network.hold_bias else ""
         yield rf"An update is one step of gradient descent at the learning rate $\eta$.{held}"
     if any(blank.step and blank.key for blank in blanks):
@@ -68,8 +74,8 @@ def activation_definition(name: str) -> str:
     if name in _KINKS:
         below = "0" if name == "relu" else f"{_KINKS[name]}z"
         return rf"{f.title}, $f(z) = \max(z, {below})$, with $f'(0) = {_KINKS[name]}$"
-    named = r"\sigma(z) = " if name == "sigmoid" else ""
-    return f"{f.title}, $f(z) = {named}{tex(f.expression)}$"
+    named = f"{f.symbol}(z) = " if f.curved else ""
+    return f"{f.title}, $f(z) = {named}{tex(f.expression.rewrite('exp'))}$"
 
 
 def loss_definition(name: str, outputs: int) -> str:

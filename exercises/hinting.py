@@ -1,19 +1,22 @@
 """Hints: the step's equation, then the same step worked on other numbers."""
 
+from collections.abc import Iterable, Sequence
 from random import Random
 
 import numpy as np
 
 from exercises import notation
+from exercises.chain import Step
 from exercises.keys import picked
 from exercises.problem import Blank, Problem
 from exercises.rounding import Array
 from exercises.samples import friendly_givens
 from exercises.solutions import solved_step
-from exercises.working import exact_values
-from exercises.written import array_tex
+from exercises.working import Working
+from exercises.written import array_as_shown, array_tex
 
-_TRIES = 50
+_TRIES = 60
+_LONGEST_EXAMPLE = 3
 
 
 def hints(problem: Problem, blank_id: str) -> tuple[str, ...]:
@@ -24,35 +27,58 @@ def hints(problem: Problem, blank_id: str) -> tuple[str, ...]:
         return own
     if blank.kind == "formula":  # the equation is the question
         return own or ("Write down what this quantity depends on, and use the chain rule.",)
-    chain = problem.chain
-    seen = frozenset(b.step for b in problem.blanks if b.step and b.key and not b.entry)
-    steps = chain.leading_to(blank.step, seen)
-    equations = "\n\n".join(f"$${notation.equation(chain, step)}$$" for step in steps)
-    rule = f"{steps[-1].rules[0].why}\n\n{equations}"
-    values = _other_numbers(problem, blank, blank.step)
+    chain, precision = problem.chain, problem.precision
+    steps = chain.leading_to(blank.step, problem.asked_steps)
+    why = steps[-1].rules[0].why
+    if blank.shape_hidden:  # the equation and an example would both give the shape away
+        return (*own, why)
+    rule = f"{why}\n\n{_displayed(notation.equation(chain, step) for step in steps)}"
+    steps = steps if len(steps) <= _LONGEST_EXAMPLE else steps[-1:]
+    values = _other_numbers(problem, blank, steps)
     if values is None:
         return (*own, rule)
-    inputs = r",\quad ".join(
-        f"{notation.symbol(chain, read)} = {array_tex(values[read], problem.precision)}"
-        for read in steps[-1].routes[0].inputs
+    inputs = _displayed(
+        f"{notation.symbol(chain, read)} = {array_tex(values[read], precision)}"
+        for read in _inputs(steps)
     )
-    working = solved_step(chain, steps[-1], values, problem.precision).working
-    return (*own, rule, f"The same step on other numbers. With\n\n$${inputs}$$\n\n$${working}$$")
+    working = _displayed(solved_step(chain, step, values, precision).working for step in steps)
+    return (*own, rule, f"The same step on other numbers. With\n\n{inputs}\n\nwe get\n\n{working}")
 
 
-def _other_numbers(problem: Problem, blank: Blank, step_id: str) -> dict[str, Array] | None:
-    rng = Random(repr(problem.givens))
+def _displayed(lines: Iterable[str]) -> str:
+    return "\n\n".join(f"$${line}$$" for line in lines)
+
+
+def _inputs(steps: Sequence[Step]) -> list[str]:
+    reads = dict.fromkeys(read for step in steps for read in step.routes[0].inputs)
+    return [read for read in reads if all(read != step.id for step in steps)]
+
+
+def _other_numbers(
+    problem: Problem, blank: Blank, steps: Sequence[Step]
+) -> dict[str, Array] | None:
+    chain, rng = problem.chain, Random(repr(problem.givens))
     own = {abs(entry) for given in problem.arrays.values() for entry in given.ravel().tolist()}
-    shown = (*problem.chain.steps[step_id].routes[0].inputs, step_id)
     keys = np.abs([entry for each in problem.blanks if each.step for entry in each.key])
     secret = keys[(keys != 0) & (keys != 1)]
     for attempt in range(_TRIES):
-        values = exact_values(problem.chain, friendly_givens(problem.chain, rng, own))
-        numbers = np.abs(np.concatenate([values[read].ravel() for read in shown]))
-        result = picked(values[step_id], blank.entry).ravel()
+        with np.errstate(all="ignore"):
+            other = Working(chain, friendly_givens(chain, rng, own))
+            values = {r: array_as_shown(other[r], problem.precision) for r in _inputs(steps)}
+            for step in steps:
+                values[step.id] = step.routes[0](values)
+        numbers = np.abs(np.concatenate([value.ravel() for value in values.values()]))
+        result = picked(values[steps[-1].id], blank.entry).ravel()
         differs = (np.abs(result - blank.key) > 2 * np.array(blank.band)).any()
         leaks = np.isclose(numbers[:, None], secret, rtol=0.002, atol=0).any()
-        legible = attempt > _TRIES / 2 or (numbers[numbers > 0] >= 0.01).all()
-        if np.isfinite(numbers).all() and result.any() and differs and legible and not leaks:
+        telling = attempt > _TRIES / 2 or all(_telling(values[r]) for r in values if r != "y")
+        if np.isfinite(numbers).all() and result.any() and differs and telling and not leaks:
             return values
     return None
+
+
+def _telling(value: Array) -> bool:
+    """Whether a reader can follow these numbers: not all alike, not all zero, and none tiny."""
+    sizes = np.abs(value)
+    varied = sizes.min() < sizes.max() if sizes.size > 1 else sizes.all()
+    return bool(varied and (sizes[sizes > 0] >= 0.01).all())

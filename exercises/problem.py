@@ -23,7 +23,7 @@ Given: TypeAlias = float | list[float] | list[list[float]]
 class Option(NamedTuple):
     id: str
     text: str
-    mistake: str | None = None  # what choosing it shows
+    mistake: str | None = None  # what choosing it shows or, on the right option, what it names
 
 
 @dataclass(frozen=True)
@@ -114,13 +114,17 @@ class Problem:
     def chain(self) -> Chain:
         return chain_for(self.network, self.arrays)
 
+    @property
+    def asked_steps(self) -> frozenset[str]:
+        """Steps whose numbers the student writes down whole, and so can carry forward."""
+        return frozenset(b.step for b in self.blanks if b.step and b.key and not b.entry)
+
     def blank(self, blank_id: str) -> Blank:
         return {blank.id: blank for blank in self.blanks}[blank_id]
 
     def rekeyed(self) -> Self:
         """The same problem, with the keys of its steps worked out again by today's rules."""
-        asked = {blank.step for blank in self.blanks if blank.entry is None}
-        working = KeyWorking(self.chain, self.arrays, self.precision, asked)
+        working = KeyWorking(self.chain, self.arrays, self.precision, self.asked_steps)
 
         def again(blank: Blank) -> Blank:
             if blank.step is None:

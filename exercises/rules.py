@@ -24,6 +24,7 @@ class Place:
     units: int
     examples: int
     biased: bool
+    penalised: bool
     case: str = ""
     previous: str = ""  # the step that a mean or a penalty is applied to
 
@@ -75,7 +76,7 @@ class Rule:
 
 def _loss_equation(place: Place) -> str:
     total = LOSSES[place.loss or ""].definition(place.units, a="<a>", y="<y>")
-    return rf"\sum_{{\text{{examples}}}} {total}" if place.examples > 1 else total
+    return rf"\sum_{{\text{{examples}}}} \left[{total}\right]" if place.examples > 1 else total
 
 
 def _loss_slope_equation(place: Place) -> str:
@@ -90,6 +91,11 @@ def _gate_equation(place: Place) -> str:
 
 def _gate_pieces(argument: str, place: Place) -> str:
     return tex(ACTIVATIONS[place.activation].derivative, z=argument)
+
+
+def _through_gate(name: str, when: Callable[[Place], bool]) -> Rule:
+    why = "The chain rule carries the error from a back to z, through each unit's own gate."
+    return Rule("delta", lambda u, gate: u * gate, "<u> ⊙ <gate>", f"{name}. {why}", when, True)
 
 
 _LOSS_WHY = "The loss is the one number that training lowers. The target enters here only."
@@ -193,14 +199,8 @@ RULES: dict[str, tuple[Rule, ...]] = {
             "no gate is left.",
             when=lambda place: place.cancels,
         ),
-        Rule(
-            "delta",
-            lambda u, gate: u * gate,
-            "<u> ⊙ <gate>",
-            "BP1 at the output, and the end of BP2 below it. The chain rule carries the error "
-            "from a back to z, through each unit's own gate.",
-            detour=True,
-        ),
+        _through_gate("BP1", lambda place: place.output),
+        _through_gate("BP2, second half", lambda place: not place.output),
         Rule(
             "softmax_delta",
             lambda u, a: a * (u - (a * u).sum(axis=0, keepdims=True)),
@@ -216,7 +216,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
             lambda delta, a_prev: delta @ a_prev.T,
             r"<delta>\,<a_prev>^{\top}",
             "BP3. A weight moves z in proportion to the value that it multiplies, so its gradient "
-            "is the δ at its far end times the input at its near end.",
+            "is its unit's δ times that value.",
         ),
     ),
     "db": (
@@ -227,7 +227,17 @@ RULES: dict[str, tuple[Rule, ...]] = {
             "BP4. A bias is added straight to z, like a weight on an input that is always 1.",
         ),
     ),
-    "W": (Rule("W_new", lambda W, eta, dW: W - eta * dW, r"<W> - <eta>\,<dW>", _UPDATE_WHY),),
+    "W": (
+        Rule("W_new", lambda W, eta, dW: W - eta * dW, r"<W> - <eta>\,<dW>", _UPDATE_WHY),
+        # Many multiply η by δ first, and the input then magnifies that product's rounding.
+        Rule(
+            "W_new",
+            lambda W, eta, delta, a_prev: W - (eta * delta) @ a_prev.T,
+            r"<W> - <eta>\,<delta>\,<a_prev>^{\top}",
+            _UPDATE_WHY,
+            when=lambda place: place.examples == 1 and not place.penalised,
+        ),
+    ),
     "b": (Rule("b_new", lambda b, eta, db: b - eta * db, r"<b> - <eta>\,<db>", _UPDATE_WHY),),
     "mean": (
         Rule(

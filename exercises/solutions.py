@@ -1,7 +1,7 @@
 """Worked solutions: each step's equation, its numbers put in, and why it is needed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from exercises.problem import Blank, Problem
 from exercises.rounding import Array, Precision
 from exercises.samples import sample_networks
 from exercises.working import KeyWorking
-from exercises.written import array_tex, grid_tex, number_tex, terms
+from exercises.written import array_as_shown, array_tex, grid_tex, number_tex, terms
 
 # Past this many numbers a row of written-out sums is harder to read than the matrices.
 _LONGEST_ROW = 14
+_MOST_EXTRA_DIGITS = 4
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def solved_step(
     route = step.routes[0]
     sides = [notation.symbol(chain, step.id)]
     if all(np.isfinite(values[read]).all() for read in route.inputs):
-        shown = {read: None if read in chain.given else precision for read in route.inputs}
+        shown = _adding_up(chain, step, values, precision)
         written = route({read: terms(values[read], shown[read]) for read in route.inputs})
         longest = max(" ".join(map(str, row)).count(".") for row in written)
         if longest <= _LONGEST_ROW or written.size == 1:
@@ -75,6 +76,21 @@ def solved_step(
         " = ".join(dict.fromkeys(sides)),
         step.rules[0].why,
     )
+
+
+def _adding_up(
+    chain: Chain, step: Step, values: Mapping[str, Array], precision: Precision
+) -> dict[str, Precision | None]:
+    """The fewest digits of each input from which a reader gets the result as it is shown."""
+    route, result = step.routes[0], array_as_shown(values[step.id], precision)
+    for extra in range(_MOST_EXTRA_DIGITS + 1):
+        finer = replace(precision, digits=precision.digits + extra)
+        shown = {read: None if read in chain.given else finer for read in route.inputs}
+        with np.errstate(all="ignore"):
+            reworked = route({read: array_as_shown(values[read], shown[read]) for read in shown})
+        if np.array_equal(array_as_shown(reworked, precision), result):
+            break
+    return shown
 
 
 def _answered(problem: Problem, blank: Blank) -> SolutionStep:

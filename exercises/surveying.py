@@ -36,11 +36,11 @@ def survey(template: Template) -> Survey:
             problem = generate(replace(template, recipes=(recipe,)), seed)
             detections.append(set(problem.detects))
         worked_solution(problem)
-        asked = frozenset(b.step for b in problem.blanks if b.step and b.key and not b.entry)
         for blank in problem.blanks:
             hints(problem, blank.id)
             if blank.step and blank.key:
-                possible.update(s.mistake for s in swaps_for(problem.chain, blank.step, asked))
+                swaps = swaps_for(problem.chain, blank.step, problem.asked_steps)
+                possible.update(swap.mistake for swap in swaps)
     always, ever = set.intersection(*detections), set.union(*detections)
     groups = (always, ever - always, possible - ever)
     return Survey(variants, *(tuple(m for m in MISTAKES if m in group) for group in groups))

@@ -20,7 +20,10 @@ class Swap(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def swaps_for(chain: Chain, target: str, known: frozenset[str]) -> tuple[Swap, ...]:
-    """Each mistake between the known steps and the target, made once or at every chance."""
+    """Each mistake between the known steps and the target, made once or at every chance.
+
+    The nearest to the target come first: where two give one value, the first is the one named.
+    """
     steps = chain.leading_to(target, known)
     # Behind a cached activation the student never meets a z, so cannot misuse one.
     cached = {f"z{given[1:]}" for given in chain.given if step_name(given).kind == "a"}
@@ -35,7 +38,7 @@ def swaps_for(chain: Chain, target: str, known: frozenset[str]) -> tuple[Swap, .
         for form, swapped in _ways(chances):
             path = _path(steps, swapped)
             found.append(Swap(mistake.id, (form, tuple(swapped)), path))
-    return tuple(found)
+    return tuple(sorted(found, key=lambda swap: len(swap.path)))
 
 
 def _ways(chances: Mapping[str, list[Route]]) -> Iterator[tuple[int, dict[str, Route]]]:

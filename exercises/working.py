@@ -45,7 +45,7 @@ class KeyWorking(Working):
         chain: Chain,
         givens: Mapping[str, Array],
         precision: Precision,
-        asked: Collection[str | None] = (),
+        asked: Collection[str] = (),
     ) -> None:
         known = {name: Rounded.given(value, precision) for name, value in givens.items()}
         super().__init__(chain, known)

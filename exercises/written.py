@@ -5,21 +5,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from exercises.rounding import Array, Precision, Value
+from exercises.rounding import Array, Precision, Value, to_significant
 
 _SUM, _PRODUCT, _ATOM = range(3)
 
 
-def number_tex(value: float, precision: Precision | None = None) -> str:
+def as_shown(value: float, precision: Precision | None) -> float:
     """A number rounded for reading, or in full without a precision."""
-    if precision is None:
-        digits = 12
-    elif precision.significant or value == 0:
-        digits = precision.digits
-    else:
-        # A tiny value keeps two digits, so that it never reads as zero.
-        digits = max(2, precision.digits + 1 + int(np.floor(np.log10(abs(value)))))
-    rounded = float(f"{value:.{digits}g}") + 0.0
+    if precision is None or value == 0 or not np.isfinite(value):
+        return to_significant(value, 12) + 0.0
+    digits = precision.digits
+    if not precision.significant:  # a tiny value keeps two digits, so that it never reads as zero
+        digits = max(2, digits + 1 + int(np.floor(np.log10(abs(value)))))
+    return to_significant(value * (1 + 1e-13), digits)  # a half rounds up, as it does by hand
+
+
+def array_as_shown(array: Array, precision: Precision | None) -> Array:
+    return np.reshape([as_shown(entry, precision) for entry in array.flat], array.shape)
+
+
+def number_tex(value: float, precision: Precision | None = None) -> str:
+    rounded = as_shown(value, precision)
     if rounded and not 1e-5 <= abs(rounded) < 1e9:
         mantissa, exponent = np.format_float_scientific(rounded, trim="-").split("e")
         return rf"{mantissa} \times 10^{{{int(exponent)}}}"

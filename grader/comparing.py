@@ -1,14 +1,17 @@
-"""A numeric answer beside its key: which entries are right, and which slips explain the rest."""
+"""A numeric answer beside what it should be: the entries that agree, and slips in the rest."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from exercises import Blank
-from exercises.rounding import Array, Precision, to_significant
-from grader.diagnosis import Finding
+from exercises.keys import CLEAR_OF_ZERO
+from exercises.rounding import RELATIVE_BAND, Array, Precision, to_significant
+from grader.diagnosis import Finding, Fit
 from grader.marks import Mark
 from grader.reading import orient
+
+_POWERS_OF_TEN = (0.001, 0.01, 0.1, 10, 100, 1000)
 
 
 class Answer(NamedTuple):
@@ -24,15 +27,58 @@ class Answer(NamedTuple):
         if array is None:
             return cls(blank, typed, None, [], [False])
         entries = array.ravel().tolist()
-        return cls(blank, typed, array, entries, within(entries, blank.key, blank.band))
+        rows = zip(entries, blank.key, blank.band, strict=True)
+        return cls(blank, typed, array, entries, [abs(e - key) <= band for e, key, band in rows])
 
     @property
     def right(self) -> bool:
         return all(self.in_band)
 
 
-def within(entries: Sequence[float], values: Sequence[float], bands: Sequence[float]) -> list[bool]:
-    return [abs(e - value) <= band for e, value, band in zip(entries, values, bands, strict=True)]
+class Entry(NamedTuple):
+    """One typed entry, beside what the right rule gives on the student's own numbers."""
+
+    typed: float
+    own: float
+    band: float
+    precision: Precision
+    old: float = 0.0  # the weight before its update
+
+    @property
+    def drift(self) -> float:
+        return self.band - RELATIVE_BAND * abs(self.own - self.old)
+
+    @property
+    def close(self) -> bool:
+        return abs(self.typed - self.own) <= self.band
+
+    @property
+    def near_zero(self) -> bool:
+        return abs(self.own) <= CLEAR_OF_ZERO * self.band
+
+    @property
+    def same_digits(self) -> bool:
+        kept = round(self.own, self.precision.digits)
+        return self.typed == kept or is_rounding_of(self.typed, self.own)
+
+    @property
+    def cut_short(self) -> bool:
+        """Rounded to fewer digits, or with its last digit cut off instead of rounded."""
+        cut = abs(self.typed - self.own) < self.precision.unit(self.own) and not self.near_zero
+        return bool(self.typed and cut) or is_rounding_of(self.typed, self.own)
+
+    @property
+    def vague(self) -> bool:
+        """Whether the digits that were not typed could make up the difference."""
+        return abs(self.typed - self.own) <= self.drift + unshown_digits(self.typed, self.precision)
+
+    def scaled_by(self, factor: float) -> bool:
+        drift, unshown = self.drift, unshown_digits(self.typed, self.precision) / abs(factor)
+        if factor != -1:  # a power of ten is only evidence if the digits themselves are there
+            drift, unshown = min(drift, abs(self.own) / 50), min(unshown, abs(self.own) / 20)
+        meant, kept = self.typed / factor, round(self.own, self.precision.digits)
+        close = abs(meant - self.own) <= drift + unshown or math.isclose(meant, kept)
+        return bool(self.typed and self.own) and close
 
 
 def unshown_digits(entry: float, precision: Precision) -> float:
@@ -52,22 +98,13 @@ def is_rounding_of(entry: float, value: float) -> bool:
     return abs(entry - value) <= unit * 0.500001
 
 
-def slips(wrong: Sequence[tuple[float, float, float]], precision: Precision) -> Iterator[str]:
-    """The slips that turn each (entry, value it should have, that value's drift) into the entry."""
-
-    def scaled(entry: float, value: float, drift: float, factor: float) -> bool:
-        unshown = unshown_digits(entry, precision) / abs(factor)
-        if factor != -1:  # a power of ten is only evidence if the digits themselves are there
-            drift, unshown = min(drift, abs(value) / 50), min(unshown, abs(value) / 20)
-        short = round(value, precision.digits)
-        return bool(entry and value) and (
-            abs(entry / factor - value) <= drift + unshown or math.isclose(entry / factor, short)
-        )
-
-    if all(scaled(*each, -1) for each in wrong):
-        yield "sign-slip"
-    if all(any(scaled(*each, 10.0**n) for n in (-3, -2, -1, 1, 2, 3)) for each in wrong):
-        yield "decimal-slip"
+def slips(wrong: Sequence[Entry]) -> tuple[Fit, ...]:
+    """The slip that would explain every one of these entries."""
+    if all(entry.scaled_by(-1) for entry in wrong):
+        return (Fit("sign-slip"),)
+    if all(any(map(entry.scaled_by, _POWERS_OF_TEN)) for entry in wrong):
+        return (Fit("decimal-slip"),)
+    return ()
 
 
 def partly_right(answer: Answer, accepted: Sequence[bool], message: str) -> Mark:
@@ -85,11 +122,14 @@ def partly_right(answer: Answer, accepted: Sequence[bool], message: str) -> Mark
     )
 
 
-def mark_against_key(answer: Answer, precision: Precision) -> Finding:
+def beside_key(answer: Answer, precision: Precision) -> list[Entry]:
+    rows = zip(answer.entries, answer.blank.key, answer.blank.band, strict=True)
+    return [Entry(*row, precision) for row in rows]
+
+
+def finding_without_chain(answer: Answer, precision: Precision) -> Finding:
     """For a blank that is no step of the chain, and so has nothing to follow."""
     if answer.array is None:
-        return Finding(Mark("incorrect"), ("wrong-shape",))
-    rows = zip(answer.entries, answer.blank.key, answer.in_band, strict=True)
-    wrong = [(entry, value, 0.0) for entry, value, right in rows if not right]
-    mark = partly_right(answer, answer.in_band, "Not right yet.")
-    return Finding(mark, tuple(slips(wrong, precision)))
+        return Finding(Mark("incorrect"), (Fit("wrong-shape"),))
+    wrong = [entry for entry in beside_key(answer, precision) if not entry.close]
+    return Finding(partly_right(answer, answer.in_band, "Not right yet."), slips(wrong))

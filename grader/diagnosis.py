@@ -1,11 +1,14 @@
 """Choosing among the mistakes that fit, and saying so."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from exercises import MISTAKES
+from exercises import MISTAKES, notation
+from exercises.chain import Chain
+from exercises.network import step_name
+from exercises.swaps import Swap
 from grader.marks import Mark
 
 FOLLOWS = Mark(
@@ -13,33 +16,46 @@ FOLLOWS = Mark(
     credit=1.0,
     message="The right step, on your own earlier answers. Correct those and this one will change.",
 )
-_RANK = {mistake: rank for rank, mistake in enumerate(MISTAKES)}
+
+
+class Fit(NamedTuple):
+    """A mistake that would explain an answer."""
+
+    mistake: str
+    lead: str = ""  # said before the explanation
+
+    @classmethod
+    def of(cls, swap: Swap, chain: Chain) -> "Fit":
+        """Points at the step that went wrong, where that is not the blank's own."""
+        (first, _), (last, _) = swap.path[0], swap.path[-1]
+        if step_name(first)._replace(part="") == step_name(last)._replace(part=""):
+            return cls(swap.mistake)
+        return cls(swap.mistake, f"Look back at how you found {notation.spoken(chain, first)}.")
 
 
 class Finding(NamedTuple):
-    """A blank's mark before any mistake is named, and every mistake that would explain it."""
+    """A blank's mark before any mistake is named, and those that fit, the likeliest first."""
 
     mark: Mark
-    fits: tuple[str, ...] = ()
-    lead: str = ""  # said before the explanation
+    fits: tuple[Fit, ...] = ()
+
+    @property
+    def mistakes(self) -> set[str]:
+        return {fit.mistake for fit in self.fits}
 
 
-def concluded(findings: Mapping[str, Finding]) -> dict[str, Mark]:
-    """A rule outranks a slip; then the mistake that explains most blanks; then the catalogue."""
-    explained = Counter(mistake for finding in findings.values() for mistake in set(finding.fits))
+def concluded(findings: Mapping[str, Finding], secret: Collection[str | None]) -> dict[str, Mark]:
+    """A rule outranks a slip, and then the mistake that explains most blanks is named."""
+    explained = Counter(mistake for finding in findings.values() for mistake in finding.mistakes)
 
-    def doubt(mistake: str) -> tuple[bool, int, int]:
-        return not MISTAKES[mistake].rules, -explained[mistake], _RANK[mistake]
+    def doubt(fit: Fit) -> tuple[bool, int]:
+        return not MISTAKES[fit.mistake].rules, -explained[fit.mistake]
 
-    return {
-        blank_id: named(finding.mark, min(finding.fits, key=doubt, default=None), finding.lead)
-        for blank_id, finding in findings.items()
-    }
+    def conclusion(finding: Finding) -> Mark:
+        if not finding.fits or not finding.mistakes.isdisjoint(secret):
+            return finding.mark
+        mistake, lead = min(finding.fits, key=doubt)
+        message = f"{lead} {MISTAKES[mistake].explanation}".lstrip()
+        return replace(finding.mark, mistake=mistake, message=message)
 
-
-def named(mark: Mark, mistake: str | None, lead: str = "") -> Mark:
-    if mistake is None:
-        return mark
-    return replace(
-        mark, mistake=mistake, message=f"{lead} {MISTAKES[mistake].explanation}".lstrip()
-    )
+    return {blank_id: conclusion(finding) for blank_id, finding in findings.items()}

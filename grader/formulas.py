@@ -1,6 +1,7 @@
 """Marking a problem's formulas, by their values on sample networks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,9 +13,9 @@ from exercises.network import Network
 from exercises.rounding import Array
 from exercises.samples import sample_networks, square_units
 from exercises.swaps import swaps_for
-from exercises.working import Working, exact_values
+from exercises.working import Way, Working, exact_values
 from grader.checking import agree
-from grader.diagnosis import FOLLOWS, Finding
+from grader.diagnosis import FOLLOWS, Finding, Fit
 from grader.marks import Mark
 from grader.reading import (
     Formula,
@@ -27,6 +28,21 @@ from grader.reading import (
 
 # A scalar formula could agree with its key on part of the domain, so it needs more points.
 _UNIT_SAMPLES, _MATRIX_SAMPLES, _DIAGNOSIS_SAMPLES = 48, 4, 8
+_UNEQUAL = Mark("incorrect", message="This is not equal to the right formula.")
+
+
+class Samples(NamedTuple):
+    """Fixed networks of one kind and size, on which formulas take their values."""
+
+    network: Network
+    units: tuple[int, ...]
+
+    def values(self, formula: Formula | MatrixFormula, names: tuple[str, ...]) -> Array:
+        """A matrix for each network, stacked."""
+        if isinstance(formula, Formula):
+            return formula.evaluate(_points(self, names)).reshape(-1, 1, 1)
+        networks = ({name: steps[name] for name in names} for steps in _exact(self))
+        return np.array([formula.evaluate(steps) for steps in networks])
 
 
 class FormulaAnswer(NamedTuple):
@@ -35,127 +51,106 @@ class FormulaAnswer(NamedTuple):
     right: bool
     misfit: str = ""  # how its shapes fail, if they do
 
-
-def read_formula_answer(problem: Problem, blank: Blank, text: str) -> FormulaAnswer:
-    formula = _read(text, blank.names, blank.forbidden, blank.matrix_formula)
-    network, units = problem.network, problem.sizes
-    key = _key_values(blank.answer, blank.names, blank.matrix_formula, network, units)
-    try:
-        values = _values(formula, blank.names, network, units)
-    except ShapeClash as clash:
-        return FormulaAnswer(blank, formula, False, str(clash))
-    if values.shape != key.shape:
-        misfit = (
-            f"This comes out {values.shape[1]}×{values.shape[2]}, which is not the right shape."
-        )
-        return FormulaAnswer(blank, formula, False, misfit)
-    right = agree(values, key)
-    if not right and isinstance(formula, Formula):
-        right = agree(values, key, formula.rounding(_points(blank.names, network)))
-    return FormulaAnswer(blank, formula, right)
-
-
-class FormulaWorking:
-    """Sample networks with the student's earlier formulas in place of the right ones."""
-
-    def __init__(self, problem: Problem, answers: Sequence[FormulaAnswer]) -> None:
-        self.network, self.answers = problem.network, answers
-
-    def findings(self) -> dict[str, Finding]:
-        return {a.blank.id: self._finding(a) for a in self.answers if not a.right}
-
-    def _finding(self, answer: FormulaAnswer) -> Finding:
-        blank, step_id = answer.blank, answer.blank.step or ""
-        mark = Mark("incorrect", message="This is not equal to the right formula.")
-        by_shape = ("wrong-shape",) * bool(answer.misfit)
-        typed = self._on_squares(answer)
-        if typed is None or not typed.any():
-            return Finding(mark, by_shape, answer.misfit)
-        names = {step_named(name, blank.matrix_formula) for name in blank.names}
-        own = {
-            other.blank.step: values
-            for other in self.answers
-            if other.blank.step and other.blank.step not in names and not other.misfit
-            if other.blank.matrix_formula == blank.matrix_formula
-            if (values := self._on_squares(other)) is not None
-        }
-        units = square_units(self.network, blank.matrix_formula)
-        chain, samples = sample_networks(self.network, units, len(typed))
-        entries = [
-            {**givens, **{step: values[at] for step, values in own.items()}}
-            for at, givens in enumerate(samples)
-        ]
-        workings = [Working(chain, known) for known in entries]
-        exact = [steps[step_id] for steps in _exact(self.network, units)]
-        if not answer.misfit and not _same(typed, exact):
-            for way in (workings, [Working(chain, known, "other") for known in entries]):
-                if _same(typed, [working.worked(step_id) for working in way]):
-                    return Finding(FOLLOWS)
-        fits = [
-            swap.mistake
-            for swap in swaps_for(chain, step_id, frozenset(own))
-            if _same(typed[:1], [workings[0].replayed(swap.path)])
-            and _same(typed, [working.replayed(swap.path) for working in workings])
-        ]
-        if _same(-typed, [working.worked(step_id) for working in workings]):
-            fits.append("sign-slip")
-        return Finding(mark, (*fits, *by_shape), answer.misfit)
-
-    def _on_squares(self, answer: FormulaAnswer) -> Array | None:
-        """Its first values where every layer has one size, as a stack of matrices."""
-        blank = answer.blank
-        units = square_units(self.network, blank.matrix_formula)
+    @classmethod
+    def of(cls, problem: Problem, blank: Blank, text: str) -> "FormulaAnswer":
+        formula, samples = formula_in(blank, text), Samples(problem.network, problem.sizes)
+        key = _key_values(samples, blank)
         try:
-            values = _values(answer.formula, blank.names, self.network, units)[:_DIAGNOSIS_SAMPLES]
+            values = samples.values(formula, blank.names)
+        except ShapeClash as clash:
+            return cls(blank, formula, False, str(clash))
+        if values.shape != key.shape:
+            _, rows, columns = values.shape
+            return cls(blank, formula, False, f"This comes out {rows}×{columns}.")
+        right = agree(values, key)
+        if not right and isinstance(formula, Formula):
+            rounding = formula.rounding(_points(samples, blank.names))
+            right = agree(values, key, rounding.reshape(key.shape))
+        return cls(blank, formula, right)
+
+    def on(self, samples: Samples) -> Array | None:
+        try:
+            return samples.values(self.formula, self.blank.names)[:_DIAGNOSIS_SAMPLES]
         except ShapeClash:
             return None
-        return values if blank.matrix_formula else values.reshape(-1, 1, 1)
 
 
-def _same(typed: Array, values: Sequence[Array]) -> bool:
-    stacked = np.array(values[: len(typed)])
-    return stacked.shape == typed.shape and bool(np.allclose(typed, stacked, 1e-7, 1e-12))
+def formula_in(blank: Blank, text: str) -> Formula | MatrixFormula:
+    if blank.matrix_formula:
+        return read_matrix_formula(text, blank.names)
+    return read_formula(text, blank.names, blank.forbidden)
 
 
-def _read(
-    text: str, names: tuple[str, ...], forbidden: tuple[str, ...], matrix: bool
-) -> Formula | MatrixFormula:
-    return read_matrix_formula(text, names) if matrix else read_formula(text, names, forbidden)
+def formula_finding(
+    network: Network, answer: FormulaAnswer, sheet: Sequence[FormulaAnswer]
+) -> Finding:
+    """Follows a wrong formula through the student's others, by the right rule and the wrong."""
+    step_id = answer.blank.step or ""
+    by_shape = (Fit("wrong-shape", answer.misfit),) if answer.misfit else ()
+    samples = Samples(network, square_units(network, answer.blank.matrix_formula))
+    typed = answer.on(samples)
+    if typed is None or not typed.any():
+        return Finding(_UNEQUAL, by_shape)
+    own = _carried(answer.blank, sheet, samples)
+    chain, networks = sample_networks(*samples, len(typed))
+
+    def workings(way: Way) -> list[Working]:
+        return [
+            Working(chain, {**givens, **{step: own[step][at] for step in own}}, way)
+            for at, givens in enumerate(networks)
+        ]
+
+    taught = workings("taught")
+    if not answer.misfit and not _same(typed, (steps[step_id] for steps in _exact(samples))):
+        for route in (taught, workings("other")):
+            if _same(typed, (working.worked(step_id) for working in route)):
+                return Finding(FOLLOWS)
+    fits = [
+        Fit(swap.mistake, answer.misfit) if answer.misfit else Fit.of(swap, chain)
+        for swap in swaps_for(chain, step_id, frozenset(own))
+        if _same(typed, (working.replayed(swap.path) for working in taught))
+    ]
+    if _same(-typed, (working.worked(step_id) for working in taught)):
+        fits.append(Fit("sign-slip", answer.misfit))
+    return Finding(_UNEQUAL, (*fits, *by_shape))
 
 
-def _values(
-    formula: Formula | MatrixFormula,
-    names: tuple[str, ...],
-    network: Network,
-    units: tuple[int, ...],
-) -> Array:
-    if isinstance(formula, Formula):
-        return formula.evaluate(_points(names, network))
-    samples = ({name: steps[name] for name in names} for steps in _exact(network, units))
-    return np.array([formula.evaluate(sample) for sample in samples])
-
-
-@lru_cache(maxsize=256)
-def _key_values(
-    key: str, names: tuple[str, ...], matrix: bool, network: Network, units: tuple[int, ...]
-) -> Array:
-    try:
-        return _values(_read(key, names, (), matrix), names, network, units)
-    except (Unreadable, ShapeClash) as fault:  # ours, so it must not reach the student as theirs
-        raise ValueError(f"The key {key!r} cannot be used: {fault}") from fault
-
-
-@lru_cache(maxsize=256)
-def _points(names: tuple[str, ...], network: Network) -> dict[str, Array]:
-    samples = _exact(network, (1, 1))
+def _carried(blank: Blank, sheet: Sequence[FormulaAnswer], samples: Samples) -> dict[str, Array]:
+    """The student's own steps. One that this blank may call by name keeps its true value."""
+    named = {step_named(name, blank.matrix_formula) for name in blank.names}
     return {
-        name: np.array([steps[step_named(name, False)].item() for steps in samples])
+        other.blank.step: values
+        for other in sheet
+        if other.blank.step and other.blank.step not in named
+        if other.blank.matrix_formula == blank.matrix_formula and not other.misfit
+        if (values := other.on(samples)) is not None
+    }
+
+
+def _same(typed: Array, values: Iterable[Array]) -> bool:
+    pairs = zip(typed, values, strict=False)
+    return all(a.shape == b.shape and np.allclose(a, b, 1e-7, 1e-12) for a, b in pairs)
+
+
+@lru_cache(maxsize=256)
+def _key_values(samples: Samples, blank: Blank) -> Array:
+    try:
+        key = formula_in(replace(blank, forbidden=()), blank.answer)
+        return samples.values(key, blank.names)
+    except (Unreadable, ShapeClash) as fault:  # ours, so it must not reach the student as theirs
+        raise ValueError(f"The key {blank.answer!r} cannot be used: {fault}") from fault
+
+
+@lru_cache(maxsize=256)
+def _points(samples: Samples, names: tuple[str, ...]) -> dict[str, Array]:
+    return {
+        name: np.array([steps[step_named(name, False)].item() for steps in _exact(samples)])
         for name in names
     }
 
 
 @lru_cache(maxsize=128)
-def _exact(network: Network, units: tuple[int, ...]) -> list[dict[str, Array]]:
-    count = _UNIT_SAMPLES if max(units) == 1 else _MATRIX_SAMPLES
-    chain, samples = sample_networks(network, units, count)
-    return [exact_values(chain, givens) for givens in samples]
+def _exact(samples: Samples) -> list[dict[str, Array]]:
+    count = _UNIT_SAMPLES if max(samples.units) == 1 else _MATRIX_SAMPLES
+    chain, networks = sample_networks(*samples, count)
+    return [exact_values(chain, givens) for givens in networks]

@@ -3,15 +3,8 @@
 from dataclasses import dataclass
 
 from exercises import Blank
-from grader.reading import (
-    Unreadable,
-    orient,
-    read_array,
-    read_choice,
-    read_formula,
-    read_matrix_formula,
-    read_shape,
-)
+from grader.formulas import formula_in
+from grader.reading import Unreadable, orient, read_array, read_choice, read_shape
 from grader.reading.shapes import with_columns
 from grader.reading.typesetting import array_tex
 
@@ -34,10 +27,8 @@ def preview(blank: Blank, text: str) -> Preview:
 
 
 def _tex(blank: Blank, text: str) -> str:
-    if blank.kind == "formula" and blank.matrix_formula:
-        return read_matrix_formula(text, blank.names).tex
     if blank.kind == "formula":
-        return read_formula(text, blank.names, blank.forbidden).tex
+        return formula_in(blank, text).tex
     if blank.kind == "shape":
         return r" \times ".join(map(str, with_columns(read_shape(text))))
     if blank.kind == "choice":

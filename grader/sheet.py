@@ -6,9 +6,9 @@ import numpy as np
 
 from exercises import Blank, Problem
 from grader.comparing import Answer
-from grader.diagnosis import Finding, concluded, named
+from grader.diagnosis import Finding, Fit, concluded
 from grader.following import OwnWorking
-from grader.formulas import FormulaAnswer, FormulaWorking, read_formula_answer
+from grader.formulas import FormulaAnswer, formula_finding
 from grader.marks import Mark, MarkedSheet
 from grader.reading import Unreadable, read_array, read_choice, read_shape, same_shape
 
@@ -18,45 +18,52 @@ _INVISIBLE = "\u200b\ufeff"
 
 def grade(problem: Problem, typed: Mapping[str, object]) -> MarkedSheet:
     """Mark every blank. One that is missing from `typed` is empty."""
-    marks: dict[str, Mark] = {}
+    findings: dict[str, Finding] = {}  # for each blank that is not correct
     answers: list[Answer] = []
     formulas: list[FormulaAnswer] = []
     for blank in problem.blanks:
         text = "" if typed.get(blank.id) is None else str(typed[blank.id])
         try:
             if not text.strip().strip(_INVISIBLE):
-                marks[blank.id] = Mark("empty")
-            elif blank.kind == "choice":
-                marks[blank.id] = _mark_choice(blank, text)
-            elif blank.kind == "shape":
-                marks[blank.id] = _mark_shape(blank, text)
+                findings[blank.id] = Finding(Mark("empty"))
             elif blank.kind == "formula":
-                formulas.append(read_formula_answer(problem, blank, text))
-            else:
+                formulas.append(FormulaAnswer.of(problem, blank, text))
+            elif blank.kind not in ("choice", "shape"):
                 array = read_array(text, None if blank.shape_hidden else blank.shape)
                 answers.append(Answer.of(blank, array))
+            elif finding := (_wrong_choice if blank.options else _wrong_shape)(blank, text):
+                findings[blank.id] = finding
         except Unreadable as unreadable:
-            marks[blank.id] = Mark("unreadable", message=str(unreadable))
+            findings[blank.id] = Finding(Mark("unreadable", message=str(unreadable)))
 
-    findings: dict[str, Finding] = {}
     with np.errstate(all="ignore"):
         if not all(answer.right for answer in answers):
             findings |= OwnWorking(problem, answers).findings()
-        if not all(formula.right for formula in formulas):
-            findings |= FormulaWorking(problem, formulas).findings()
-    marks |= concluded(findings)
+        for formula in formulas:
+            if not formula.right:
+                findings[formula.blank.id] = formula_finding(problem.network, formula, formulas)
+    marks = concluded(findings, _secret_mistakes(problem, findings)) if findings else {}
     return MarkedSheet({blank.id: marks.get(blank.id, _CORRECT) for blank in problem.blanks})
 
 
-def _mark_choice(blank: Blank, text: str) -> Mark:
+def _wrong_choice(blank: Blank, text: str) -> Finding | None:
     options = {option.id: option for option in blank.options}
     chosen = options[read_choice(text, options)]
     if chosen.id == blank.answer:
-        return _CORRECT
-    return named(Mark("incorrect", message="Not this one."), chosen.mistake)
+        return None
+    fits = (Fit(chosen.mistake),) if chosen.mistake else ()
+    return Finding(Mark("incorrect", message="Not this one."), fits)
 
 
-def _mark_shape(blank: Blank, text: str) -> Mark:
+def _wrong_shape(blank: Blank, text: str) -> Finding | None:
     if same_shape(read_shape(text), tuple(map(int, blank.key))):
-        return _CORRECT
-    return named(Mark("incorrect"), "wrong-shape")
+        return None
+    return Finding(Mark("incorrect"), (Fit("wrong-shape"),))
+
+
+def _secret_mistakes(problem: Problem, findings: Mapping[str, Finding]) -> set[str | None]:
+    """A planted mistake is the answer to a choice, so no blank names it until those are right."""
+    choices = [blank for blank in problem.blanks if blank.options]
+    if not any(blank.id in findings for blank in choices):
+        return set()
+    return {o.mistake for blank in choices for o in blank.options if o.id == blank.answer}

@@ -1,4 +1,4 @@
-"""The catalogue of mistakes. Where two explain an answer equally well, the earlier is named."""
+"""The catalogue of mistakes. Where two at one step give the same value, the earlier is named."""
 
 from exercises.mistakes import backward, forward, gates, gradients, losses, slips
 from exercises.mistakes.definition import Mistake

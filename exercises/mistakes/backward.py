@@ -19,8 +19,8 @@ MISTAKES = (
         "gate-dropped",
         "delta",
         "The gate was left out",
-        "This is the slope of the loss with respect to a. To reach z it still has to go back "
-        "through the activation, which scales it by f′(z).",
+        "∂L/∂a was taken for δ. To reach z it still has to go back through the activation, and "
+        "be scaled by the activation's slope.",
         _DELTA,
         rf"\delta = {_U}",
         (Wrong("delta shortcut softmax_delta", lambda u: u),),
@@ -28,7 +28,7 @@ MISTAKES = (
     Mistake(
         "error-dropped",
         "delta",
-        "Only the gate is here",
+        "Only the gate was kept",
         "The gate says how much gets through, but not what. It has to multiply the error that "
         "arrives from the loss, which also gives δ its sign.",
         _DELTA,
@@ -50,7 +50,7 @@ MISTAKES = (
         "delta",
         "The gate was counted twice",
         "Under cross-entropy the slope of the loss has already cancelled the gate. Multiplying "
-        "by it again gives the δ of squared error.",
+        "by it again brings back the slow learning that cross-entropy avoids.",
         r"\delta = a - y",
         r"\delta = (a - y)\,a(1 - a)",
         (Wrong("shortcut", lambda a, y: (a - y) * (a * (1 - a))),),

@@ -8,7 +8,7 @@ MISTAKES = (
         "bias-dropped",
         "z",
         "The bias was left out",
-        "This is the weighted sum alone. Each unit adds its own bias before the activation.",
+        "The weighted sum is only part of z. Each unit adds its own bias before the activation.",
         r"z = W a + b",
         r"z = W a",
         (Wrong("z", lambda W, a_prev: W @ a_prev, lambda place: place.biased),),
@@ -40,7 +40,7 @@ MISTAKES = (
         "sigmoid-sign",
         "a",
         "The sigmoid lost its minus sign",
-        "This is σ(−z). Check the exponent: the sigmoid rises with z, so a positive z must give "
+        "σ(−z) was used. Check the exponent: the sigmoid rises with z, so a positive z must give "
         "more than ½, and a negative z less.",
         r"a = \frac{1}{1 + e^{-z}}",
         r"a = \frac{1}{1 + e^{z}}",
@@ -60,8 +60,8 @@ MISTAKES = (
         "softmax-as-sigmoid",
         "a",
         "Each score went through its own sigmoid",
-        "These do not add up to 1. Softmax makes the classes compete: every entry is divided by "
-        "the same sum.",
+        "Separate sigmoids do not add up to 1. Softmax makes the classes compete: every entry is "
+        "divided by the same sum.",
         r"a_i = \frac{e^{z_i}}{\sum_j e^{z_j}}",
         r"a_i = \sigma(z_i)",
         (Wrong("softmax", lambda z: ACTIVATIONS["sigmoid"].apply(z)),),

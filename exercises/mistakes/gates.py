@@ -50,7 +50,7 @@ MISTAKES = (
         "gate-is-activation",
         "gate",
         "The activation was used as its own slope",
-        "This is f(z), the height of the curve. The gate is f′(z), how steep the curve is there.",
+        "f(z) is the height of the curve. The gate is f′(z), how steep the curve is there.",
         r"f'(z)",
         r"f(z)",
         (Wrong("gate", lambda a: a),),
@@ -69,8 +69,8 @@ MISTAKES = (
         "gate-twice",
         "gate",
         "The activation was applied twice",
-        "This is the slope at a, not at z. The output a has already been through the activation, "
-        "so it must not go through again.",
+        "The slope was taken at a, and it belongs at z. The output a has already been through the "
+        "activation, so it must not go through again.",
         r"f'(z)",
         r"f'(a)",
         (Wrong("gate", lambda a, f: f.slope(a), _curved),),
@@ -79,7 +79,7 @@ MISTAKES = (
         "gate-one-minus-a",
         "gate",
         "Only 1 − a was kept",
-        "That is one factor of the derivative, and there is another. Test it far to the left, "
+        "1 − a is one factor of the derivative, and there is another. Test it far to the left, "
         "where the curve is flat and the slope must be near zero.",
         r"\sigma'(z) = a(1 - a)",
         r"\sigma'(z) = 1 - a",
@@ -88,7 +88,7 @@ MISTAKES = (
     Mistake(
         "gate-wrong-function",
         "gate",
-        "This is another activation's derivative",
+        "The gate is another activation's",
         "Each activation has a slope of its own. Check which one this layer uses, and "
         "differentiate that.",
         r"\tanh'(z) = 1 - a^2",
@@ -111,6 +111,7 @@ MISTAKES = (
         r"f'(z^{l+1})",
         (
             Wrong("gate", lambda gate_next: gate_next),
+            Wrong("gate", lambda gate_prev: gate_prev),
             Wrong("gate", lambda z_next, f: f.slope(z_next)),
             Wrong("gate", lambda z_prev, f: f.slope(z_prev)),
         ),

@@ -24,8 +24,8 @@ MISTAKES = (
         "input-dropped",
         "gradient",
         "The input was left out",
-        "This is δ alone, which is the gradient of a bias. A weight acts through the value that "
-        "it multiplies, so that value scales its gradient.",
+        "δ alone is the gradient of a bias. A weight acts through the value that it multiplies, "
+        "so that value scales its gradient.",
         _BP3,
         rf"{_DW} = \delta",
         (Wrong("dW", lambda delta, a_prev: _for_every_input(delta, a_prev)),),
@@ -145,8 +145,8 @@ MISTAKES = (
         "penalty-dropped",
         "gradient",
         "The penalty was left out",
-        "This is the data's part alone. The penalty belongs to the loss, so it adds to the loss "
-        "and to the gradient of every weight.",
+        "Only the data's part was counted. The penalty belongs to the loss, so it adds to the "
+        "loss and to the gradient of every weight.",
         r"\delta\,a^{\top} + \lambda W",
         r"\delta\,a^{\top}",
         (Wrong("penalised_loss penalised_dW", lambda previous: previous),),

@@ -97,7 +97,7 @@ MISTAKES = (
         "error-absolute",
         "u",
         "The error lost its sign",
-        "Only the size of the error is here. Its sign tells the network which way to move, so "
+        "Only the size of the error was kept. Its sign tells the network which way to move, so "
         "an output below its target must give a negative slope.",
         r"a - y",
         r"|a - y|",

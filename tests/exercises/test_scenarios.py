@@ -25,6 +25,7 @@ from exercises import (
 )
 from exercises.working import exact_values
 from grader import grade
+from grader.reading import read_array
 
 every_scenario = pytest.mark.parametrize("scenario", scenarios())
 
@@ -91,6 +92,40 @@ def test_every_variant_shows_the_same_wrong_rules(scenario):
     for problem in variants(scenario):
         rules = {mistake for mistake in problem.detects if MISTAKES[mistake].rules}
         assert by_network.setdefault(problem.network, rules) == rules
+
+
+def calculated(tex):
+    """A line of written arithmetic, as a calculator would take it."""
+    return read_array(re.sub(r"(?<=[ }])\{(.*?)\}(?= &| \\\\| \\end)", r"(\1)", tex))
+
+
+@pytest.mark.parametrize("scenario", ["zero-error", "two-layer", "l2-penalty", "mini-batch"])
+def test_each_line_of_a_solution_adds_up_as_it_is_shown(scenario):
+    for problem in variants(scenario)[:5]:
+        for step in worked_solution(problem).steps:
+            *_, working, result = step.working.split(" = ")
+            if "partial" not in working:
+                shown = calculated(result)
+                last_digit = np.minimum(1e-4, abs(shown) / 10)
+                assert (abs(calculated(working) - shown) <= last_digit * 0.50001).all(), step
+
+
+def test_hints_keep_a_hidden_shape_and_the_legal_product_hidden():
+    assert not re.search("top|matrix", " ".join(hints(variants("transpose-shapes")[0], "da1")))
+
+
+@pytest.mark.parametrize(
+    ("scenario", "stated", "unstated"),
+    [
+        ("why-vanished", "no biases", "Keep"),
+        ("softmax-cross-entropy", "natural logarithm", "gate"),
+        ("architecture-shapes", "outputs × inputs", "activation"),
+    ],
+)
+def test_a_problem_states_the_conventions_that_it_uses(scenario, stated, unstated):
+    conventions = " ".join(variants(scenario)[0].conventions)
+    assert stated in conventions
+    assert unstated not in conventions
 
 
 def test_the_unit_can_show_the_whole_catalogue():

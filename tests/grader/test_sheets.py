@@ -1,6 +1,7 @@
 """Marking whole sheets: bands, follow-through and diagnosis."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from benchmarks.marking import HONEST, measure
 from benchmarks.simulated import Student
 from exercises import generate
+from exercises.working import exact_values
 from grader import MarkedSheet, grade
 from tests.support.templates import neuron, problem_from
 
@@ -128,8 +130,82 @@ def test_under_cross_entropy_delta_may_go_the_long_way_round():
     assert outcome(problem, typed, "delta1") == ("follows", None)
 
 
-def test_tiny_numbers_everywhere_earn_nothing():
-    assert grade(neuron(CHAIN), dict.fromkeys(CHAIN, "0.0001")).score == 0
+@pytest.mark.parametrize(
+    ("delta", "verdict"),
+    [("-0.000004", "follows"), ("0", "incorrect"), ("-0.0001", "incorrect"), ("1e-9", "incorrect")],
+)
+def test_a_tiny_value_follows_only_by_its_digits(delta, verdict):
+    typed = {"da1": "-0.002", "gate1": "0.002", "delta1": delta}
+    assert outcome(neuron(CHAIN), typed, "delta1") == (verdict, None)
+
+
+def test_zeros_do_not_follow_by_standing_beside_a_guess():
+    givens = {"z1": [5, 2], "da1": [0.3, -0.4], "x": [2, 3]}
+    problem = problem_from(activations=["relu"], ask=["delta1", "dW1"], givens=givens)
+    for gradient, credit in (("[[0, 0], [7, 7]]", 0), ("[[0, 0], [2, 7]]", 0.75)):
+        assert grade(problem, {"delta1": "[0, 1]", "dW1": gradient}).marks["dW1"].credit == credit
+
+
+def test_the_rate_may_multiply_delta_before_the_input_does():
+    problem = neuron(["delta1", "W1_new"], givens={"x": [4], "W1": [[0.25]], "eta": 0.01})
+    # η δ = −0.0005 to four decimals, where the exact step is 0.002115.
+    assert grade(problem, {"delta1": "-0.0529", "W1_new": "0.2520"}).solved
+
+
+def test_a_last_digit_cut_off_costs_nothing():
+    givens = {"delta1": [0.0033], "x": [1.03]}
+    problem = problem_from(activations=["linear"], ask=["dW1"], givens=givens)
+    assert outcome(problem, {"dW1": "0.0033"}, "dW1") == ("follows", "rounded-too-early")
+    assert outcome(problem, {"dW1": "0.0032"}, "dW1") == ("incorrect", None)
+
+
+def test_arithmetic_that_cancels_is_an_exact_zero():
+    problem = neuron(["z1"], givens={"x": [3], "W1": [[0.1]], "b1": [-0.3]})
+    assert outcome(problem, {"z1": "0.1*3 - 0.3"}, "z1") == ("correct", None)
+
+
+TWO_DEEP = {"x": [2], "W1": [[0.3]], "W2": [[1.5]], "y": [1]}
+
+
+def test_of_two_mistakes_with_one_value_the_nearer_is_named():
+    # Skipping the activation gives 1 − z² too, but would have spoilt z2.
+    problem = neuron(["z2", "gate1"], activations=["tanh", "sigmoid"], givens=TWO_DEEP)
+    assert outcome(problem, {"z2": "0.8056", "gate1": "0.64"}, "gate1")[1] == "gate-on-z"
+
+
+def test_the_gate_of_the_layer_below_is_named():
+    problem = neuron(["gate2"], activations=["tanh", "sigmoid"], givens=TWO_DEEP)
+    assert outcome(problem, {"gate2": "0.7116"}, "gate2")[1] == "gate-wrong-layer"
+
+
+def test_feedback_points_at_an_earlier_step_that_went_wrong():
+    problem = neuron(CHAIN, givens={"x": [2.5], "W1": [[0.4]]})
+    far, near = (
+        grade(problem, typed).marks[blank].message
+        for blank, typed in (("dW1", {"dW1": "-0.6724"}), ("delta1", {"delta1": "-0.2689"}))
+    )
+    assert far == f"Look back at how you found δ. {near}"
+
+
+def test_copying_a_planted_bug_does_not_reveal_its_name():
+    for seed in range(6):
+        problem = generate("find-the-bug", seed)
+        numbers = re.findall(r"-?\d+\.?\d*", problem.story.rpartition("=")[2])
+        copied = {"repaired": f"[{' '.join(numbers[:2])}; {' '.join(numbers[2:])}]"}
+        assert outcome(problem, copied, "repaired") == ("incorrect", None)
+        found = {blank.id: blank.answer for blank in problem.blanks} | copied
+        assert outcome(problem, found, "repaired")[1]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "before", "after"),
+    [("update-new-loss", "a1", "a1_new"), ("finite-difference", "loss", "loss_plus")],
+)
+def test_a_value_copied_from_before_a_change_earns_nothing(scenario, before, after):
+    for seed in range(30):
+        problem = generate(scenario, seed)
+        old = exact_values(problem.chain, problem.arrays)[before].item()
+        assert grade(problem, {after: old}).score == 0
 
 
 def test_an_update_is_measured_by_its_change():
