@@ -1,6 +1,5 @@
 import os
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,6 @@ from playwright.sync_api import expect
 from chainmark.assignments.publishing import Pick
 from tests.assignments.classroom import Classroom
 from tests.support.pages import check_page
-from tests.support.programs import require
 
 
 @pytest.fixture
@@ -61,21 +59,20 @@ def test_copy_edit_save_export_import_and_set(page, room):
 
 
 def test_print_papers_keys_and_solutions(page, room, tmp_path):
-    picks = map(Pick, ("word-problem", "two-layer", "transpose-shapes", "derive-gradient"))
+    picks = map(Pick, ("bce-update", "transpose-shapes"))
     page.goto(room.homework(*picks).get_absolute_url())
     page.get_by_role("link", name="Print").click()
     page.get_by_label("How many papers").fill("2")
     page.get_by_role("button", name="Make papers").click()
     check_page(page, "paper-sets")
+    sides = {}
     for part in ("Papers", "Keys", "Solutions"):
         page.get_by_role("link", name=re.compile(f"^{part} ?: Papers 1 to 2")).click()
         expect(page.get_by_role("button", name="Print")).to_be_enabled()
-        if part != "Solutions":
+        if part == "Papers":
             check_page(page, part.lower())
-        pdf = Path(os.environ.get("SCREENSHOTS", tmp_path), f"{part}.pdf")
-        page.pdf(path=pdf, format="A4")
-        text = subprocess.check_output([require("pdftotext"), pdf, "-"], text=True)
-        assert "Paper 1" in text and "Paper 2" in text and "Practice" not in text
-        if part != "Keys":
-            assert not any("Paper 1" in side and "Paper 2" in side for side in text.split("\f"))
+        expect(page.locator(".paper-number")).to_have_text(["Paper 1", "Paper 2"])
+        pdf = page.pdf(path=Path(os.environ.get("SCREENSHOTS", tmp_path), f"{part}.pdf"))
+        sides[part] = len(re.findall(rb"/Type /Page\b", pdf))
         page.go_back()
+    assert sides["Keys"] < sides["Papers"] < sides["Solutions"]

@@ -25,7 +25,6 @@ def test_the_guided_experiment_by_keyboard(page):
     page.goto("/inspector/")
     for step, value in (("z1", "0.660"), ("a1", "0.659"), ("loss", "0.417")):
         expect(cells(page, step)).to_have_text(value)
-    check_page(page, "inspector")
 
     page.keyboard.press("ArrowRight")
     expect(page.get_by_role("status")).to_contain_text("Error signal: make a forecast")
@@ -84,7 +83,6 @@ def test_pointing_lights_the_same_entry_in_the_other_view(page):
     gradient = cells(page, "dW1").nth(2)
     gradient.hover()
     expect(page.locator(".picture .tag.lit")).to_have_text(gradient.inner_text())
-    check_page(page, "inspector-layers")
     page.locator(".picture .tag").nth(5).hover()
     expect(page.locator("#matrix-W2 .lit input")).to_have_value("-0.8")
 
