@@ -8,13 +8,17 @@ from __future__ import annotations
 
 import logging
 import os
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
 from celery import Celery, Task
 from django.conf import settings
 from django.db import close_old_connections, transaction
 from kombu.exceptions import OperationalError
+from redis import RedisError
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chainmark.settings")
 
@@ -25,11 +29,13 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 
 logger = logging.getLogger(__name__)
-_background = ThreadPoolExecutor(max_workers=1, thread_name_prefix=BULK)
+# After a failure the broker is left alone for this long, so that few requests wait on it.
+BROKER_REST_SECONDS = 5
+_broker_resting_until = 0.0
 
 
 def enqueue(task: Task[Any, Any], *arguments: object) -> None:
-    """Work that someone is waiting for. Without Redis it runs here, once committed."""
+    """Work that someone is waiting for. With no broker up it runs here, once committed."""
     transaction.on_commit(lambda: _dispatch(task, arguments, LIVE))
 
 
@@ -45,12 +51,30 @@ def run_in_thread(task: Task[Any, Any], arguments: tuple[object, ...] = ()) -> N
 
 
 def _dispatch(task: Task[Any, Any], arguments: tuple[object, ...], queue: str) -> None:
-    if settings.REDIS_URL:
-        try:
-            task.apply_async(arguments, queue=queue)
-        except OperationalError:
-            logger.warning("The broker is down; %s waits to be picked up.", task.name)
-    elif queue == BULK and settings.BULK_IN_BACKGROUND:
-        _background.submit(run_in_thread, task, arguments)
+    if settings.REDIS_URL and _queued(task, arguments, queue):
+        return
+    if queue == BULK and settings.BULK_IN_BACKGROUND:
+        _background(os.getpid()).submit(run_in_thread, task, arguments)
     else:
         task.apply(arguments)
+
+
+def _queued(task: Task[Any, Any], arguments: tuple[object, ...], queue: str) -> bool:
+    global _broker_resting_until
+    if time.monotonic() < _broker_resting_until:
+        return False
+    try:
+        task.apply_async(arguments, queue=queue)
+    except (OperationalError, RedisError) as error:
+        logger.warning("The broker is down, so this process does its own tasks: %s", error)
+        _broker_resting_until = time.monotonic() + BROKER_REST_SECONDS
+        return False
+    return True
+
+
+@cache
+def _background(process_id: int) -> ThreadPoolExecutor:
+    """One for each process, since a thread does not survive a fork."""
+    # Python would let this thread keep a request waiting 5 ms after each of its queries.
+    sys.setswitchinterval(0.0002)
+    return ThreadPoolExecutor(max_workers=1, thread_name_prefix=BULK)

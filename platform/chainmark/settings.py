@@ -1,6 +1,7 @@
-"""Django's settings, taken from the environment. docs/commands.md lists the variables."""
+"""Django's settings, taken from the environment. docs/deployment.md lists the variables."""
 
 import os
+import ssl
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -21,6 +22,13 @@ if SITE_URL:
 if SITE_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains, and preloading, bind a whole domain: that is for its owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+PROXIES = environment.proxies(behind_tls=SITE_URL.startswith("https:"))
 
 INSTALLED_APPS = [
     *discovery.app_names(),
@@ -48,6 +56,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "chainmark.operations.limits.RateLimitMiddleware",
 ]
 ROOT_URLCONF = "chainmark.urls"
 CONTENT_SECURITY_POLICY = {
@@ -62,6 +71,14 @@ CONTENT_SECURITY_POLICY = {
 
 DATABASES = {"default": environment.database(DATA_FOLDER)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+SESSION_ENGINE = "chainmark.operations.sessions"
+# Each process has its own, so nothing that others must see belongs in it.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 10_000},
+    }
+}
 TIME_ZONE = "UTC"
 USE_I18N = False
 
@@ -90,7 +107,7 @@ assert _ziamath and _ziamath.origin
 STATICFILES_DIRS = [("fonts", Path(_ziamath.origin).parent / "fonts")]
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = ["chainmark.operations.sessions.Backend"]
 PASSWORD_HASHERS = ["chainmark.accounts.hashers.Argon2id"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
@@ -111,18 +128,12 @@ ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Chainmark] "
 ACCOUNT_PRESERVE_USERNAME_CASING = False
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_USER_DISPLAY = str
-# A lecture hall shares one address, so the tight limits are by account.
-ACCOUNT_RATE_LIMITS = {
-    "login": "2000/m/ip",
-    "login_failed": "600/m/ip,10/5m/key",
-    "signup": "1000/m/ip",
-    "reset_password": "200/m/ip,5/m/key",
-    "reset_password_from_key": "200/m/ip",
-}
+# allauth counts in one process's cache. operations/limits.py counts across all of them.
+ACCOUNT_RATE_LIMITS = False
 
-_smtp = urlsplit(os.environ.get("CHAINMARK_SMTP_URL", ""))
-MAIL_ENABLED = bool(_smtp.hostname)
-if _smtp.hostname:
+_smtp = environment.service_url("CHAINMARK_SMTP_URL", "smtp://user:password@host:587", "smtps")
+MAIL_ENABLED = bool(_smtp)
+if _smtp:
     EMAIL_HOST = _smtp.hostname
     EMAIL_USE_SSL = _smtp.scheme == "smtps"
     EMAIL_PORT = _smtp.port or (465 if EMAIL_USE_SSL else 587)
@@ -134,10 +145,18 @@ else:
     EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
 DEFAULT_FROM_EMAIL = os.environ.get("CHAINMARK_MAIL_FROM") or f"chainmark@{ALLOWED_HOSTS[-1]}"
 
-REDIS_URL = os.environ.get("REDIS_URL", "")
+_redis = environment.service_url("REDIS_URL", "redis://:password@host:6379/0", "rediss")
+REDIS_URL = _redis.geturl() if _redis else ""
+if _redis and _redis.scheme == "rediss":
+    # Celery would otherwise accept any certificate.
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 BULK_IN_BACKGROUND = True
 CELERY_BROKER_URL = REDIS_URL or "memory://"
-CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "max_retries": 0}
+CELERY_BROKER_TRANSPORT_OPTIONS = {
+    "socket_connect_timeout": 1,
+    "socket_timeout": 2,
+    "max_retries": 0,
+}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "live"
 CELERY_TASK_IGNORE_RESULT = True
@@ -149,7 +168,12 @@ CELERY_DB_REUSE_MAX = 1000
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "chainmark.operations.logs.Redacting",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # A refused request is not news, and its path may hold a one-time link.

@@ -6,6 +6,8 @@ from chainmark.discovery import app_modules
 from chainmark.health import health
 from chainmark.pages.views import home
 
+handler500 = "chainmark.operations.outages.server_error"
+
 urlpatterns = [
     path("", home, name="home"),
     path("healthz", health, name="health"),

@@ -1,28 +1,64 @@
-"""The processes that `chainmark worker` runs. Importable before Django is set up."""
+"""The processes that work behind the site. Importable before Django is set up."""
 
 import multiprocessing
 import os
 import signal
 import threading
+import time
+from collections.abc import Callable
+from typing import Any
 
 import django
+from celery.signals import task_prerun
+from django.db import close_old_connections
 
 from chainmark.celery import BULK, app
 from chainmark.jobs import start_jobs
 
+BACKGROUND_NICENESS = 5
+
 
 def work(queue: str, *options: str) -> None:
+    task_prerun.connect(_mend_connection)
     name = f"--hostname={queue}-{os.getpid()}@%h"
     chatter = ("--without-gossip", "--without-mingle", "--without-heartbeat")
     app.worker_main(["--quiet", "worker", f"--queues={queue}", name, *chatter, *options])
 
 
-def work_in_background() -> None:
-    """Bulk and periodic work have a process of their own, so they never delay a live mark."""
+def keep_running(target: Callable[[], None]) -> None:
+    """Run `target` in a process of its own, and again whenever that dies, while this one lives."""
+
+    def watch() -> None:
+        while True:
+            process = multiprocessing.get_context("spawn").Process(target=target, daemon=True)
+            process.start()
+            process.join()
+            time.sleep(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def do_periodic_work() -> None:
+    # Ctrl+C reaches the whole group, and it is for the parent to end this.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    django.setup()
+    start_jobs()
+    _leave_with_parent()
+
+
+def do_bulk_and_periodic_work() -> None:
+    """These have a process of their own that yields the CPU, so they never delay a live mark."""
+    os.nice(BACKGROUND_NICENESS)
     django.setup()
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     start_jobs()
     work(BULK, "--pool=solo", "--prefetch-multiplier=1")
+
+
+def _mend_connection(task: Any, **_: object) -> None:
+    """Celery keeps a connection for many tasks, even one that a database restart has broken."""
+    if not task.request.is_eager:
+        close_old_connections()
 
 
 def _leave_with_parent() -> None:

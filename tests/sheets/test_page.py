@@ -147,7 +147,7 @@ def test_an_empty_sheet_is_not_an_attempt(post, variant):
 
 
 def test_when_the_store_fails_the_student_is_told_and_keeps_the_text(post, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise OperationalError
 
     monkeypatch.setattr(receiving, "receive", fail)

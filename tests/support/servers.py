@@ -5,7 +5,9 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import Any, Self
 
 import psycopg
 import redis
@@ -13,26 +15,26 @@ import redis
 from tests.support.programs import free_port, require, wait_until
 
 
-class Server:
+class Server(ABC):
     """Keeps its port and folder across `stop` and `start`."""
 
     stop_signal = signal.SIGTERM
-    run_as = {}
+    run_as: dict[str, Any] = {}
+    url: str
 
-    def __init__(self):
+    def __init__(self) -> None:
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="chainmark-server-"))
-        self.process = None
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         self.start()
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.stop()
         shutil.rmtree(self.folder)
 
-    def start(self):
+    def start(self) -> None:
         log = self.folder / "log"
         with log.open("a") as output:
             self.process = subprocess.Popen(
@@ -41,26 +43,32 @@ class Server:
         wait_until(lambda: self.process.poll() is not None or self.answers(), self.url)
         assert self.process.poll() is None, log.read_text()
 
-    def stop(self):
+    def stop(self) -> None:
         self.process.send_signal(self.stop_signal)
         self.process.wait(30)
+
+    @abstractmethod
+    def command(self) -> list[str]: ...
+
+    @abstractmethod
+    def answers(self) -> bool: ...
 
 
 class Redis(Server):
     """Saves nothing, so it comes back empty."""
 
-    def __init__(self):
+    def __init__(self) -> None:
         self.program = require("redis-server", "valkey-server")
         super().__init__()
         self.url = f"redis://127.0.0.1:{self.port}/0"
 
-    def command(self):
+    def command(self) -> list[str]:
         return [self.program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
 
-    def answers(self):
+    def answers(self) -> bool:
         try:
             with redis.Redis.from_url(self.url) as client:
-                return client.ping()
+                return bool(client.ping())
         except redis.ConnectionError:
             return False
 
@@ -68,7 +76,8 @@ class Redis(Server):
 class Postgres(Server):
     stop_signal = signal.SIGINT
 
-    def __init__(self):
+    def __init__(self, durable: bool = False) -> None:
+        self.flushing = [] if durable else ["-F"]
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
         initdb = Path(require("initdb", folders=debian)).resolve()
         super().__init__()
@@ -86,11 +95,11 @@ class Postgres(Server):
             **self.run_as,
         )
 
-    def command(self):
+    def command(self) -> list[str]:
         address = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
-        return [self.programs / "postgres", "-D", "data", "-F", *address]
+        return [str(self.programs / "postgres"), "-D", "data", *self.flushing, *address]
 
-    def answers(self):
+    def answers(self) -> bool:
         try:
             psycopg.connect(self.url).close()
         except psycopg.OperationalError:

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib import auth
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
@@ -12,6 +13,12 @@ def signed_in(request: HttpRequest) -> User:
     return request.user
 
 
+def administrator(request: HttpRequest) -> User:
+    if not (user := signed_in(request)).is_admin:
+        raise PermissionDenied("This page is for the site's administrator.")
+    return user
+
+
 def sign_in(request: HttpRequest, user: User) -> None:
     """Start a session for someone who has proved who they are without a password."""
-    auth.login(request, user, backend="allauth.account.auth_backends.AuthenticationBackend")
+    auth.login(request, user, backend=settings.AUTHENTICATION_BACKENDS[0])

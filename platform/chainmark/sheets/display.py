@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
+from django.template.loader import render_to_string
 from django.utils.text import get_text_list
 
 import exercises
@@ -216,6 +218,33 @@ class Desk:
     def solution_actions(self) -> list[Link]:
         apps = app_modules("solution_actions")
         return [link for app in apps for link in app.actions(self.variant)]
+
+
+class _Look(NamedTuple):
+    """All that `sheets/mark.html` reads of a line."""
+
+    number: int
+    mark: Mark | None
+    verdict: tuple[str, str, str] | None
+    message: str
+    wrong_cells: tuple[int, ...]
+    wrong_places: str
+
+    @property
+    def mistake(self) -> exercises.Mistake | None:
+        return exercises.MISTAKES.get(self.mark.mistake or "") if self.mark else None
+
+
+def drawn_mark(line: Line) -> str:
+    """A class gets the same few marks over and over, so each is drawn once."""
+    mark = line.mark and Mark(line.mark.verdict, mistake=line.mark.mistake)
+    cells = tuple(line.wrong_cells)
+    return _drawn(_Look(line.number, mark, line.verdict, line.message, cells, line.wrong_places))
+
+
+@lru_cache(maxsize=2048)
+def _drawn(look: _Look) -> str:
+    return render_to_string("sheets/mark.html", {"line": look, "desk": True})
 
 
 def review(submission: Submission) -> Sheet:

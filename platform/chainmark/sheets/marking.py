@@ -4,11 +4,12 @@ import logging
 from copy import copy
 from dataclasses import dataclass
 
-from django.db import models, transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
 import exercises
 import grader
+from chainmark.prepared import Prepared, Slot, save_columns
 from chainmark.sheets.models import Submission, Variant
 from grader.marks import MarkedSheet
 
@@ -17,11 +18,19 @@ GUESSABLE = ("choice", "shape")
 
 logger = logging.getLogger(__name__)
 
+_WAITING = Prepared(
+    lambda: (
+        Submission.objects.filter(variant=Slot("variant"), state=State.PENDING)
+        .select_related("variant")
+        .defer("variant__draft", "variant__detects", "variant__hints")
+        .order_by("pk")[:2]
+    )
+)
+
 
 def mark_pending(variant_id: int) -> None:
     """Mark a variant's waiting sheets, oldest first. Safe to run twice, even at the same time."""
-    waiting = Submission.objects.filter(variant=variant_id, state=State.PENDING).order_by("pk")
-    while submissions := list(waiting.select_related("variant__snapshot")[:2]):
+    while submissions := _WAITING.all(variant=variant_id):
         if _mark(submissions[0]) and len(submissions) == 1:
             return
 
@@ -40,11 +49,16 @@ def record(variant: Variant, submission: Submission, sheet: MarkedSheet) -> None
     submission.solved = sheet.solved
     if variant.first_score is None:
         variant.first_score = score
+    # A sheet that once broke the grader is marked after later ones, and keeps its place in time.
+    received = submission.received_at
     if variant.best_score is None or score > variant.best_score:
-        variant.best_score, variant.best_at = score, submission.received_at
-    if sheet.solved and variant.solved_at is None:
-        variant.solved_at = submission.received_at
-    variant.last_received_at, variant.marked_at = submission.received_at, submission.marked_at
+        variant.best_score, variant.best_at = score, received
+    elif score == variant.best_score:
+        variant.best_at = min(received, variant.best_at or received)
+    if sheet.solved:
+        variant.solved_at = min(received, variant.solved_at or received)
+    variant.last_received_at = max(received, variant.last_received_at or received)
+    variant.marked_at = submission.marked_at
 
 
 @dataclass(frozen=True)
@@ -79,17 +93,19 @@ def _mark(submission: Submission) -> bool:
     """False if another process changed the rows first; they are then left as it wrote them."""
     variant = submission.variant
     attempts_before = variant.attempts
+    untouched = {"state": State.PENDING, "final": submission.final}
     try:
         record(variant, submission, grader.grade(variant.problem, submission.answers))
+        with transaction.atomic():
+            saved = submission.state != State.MARKED or _save_summary(variant, attempts_before)
+            saved = saved and save_columns(submission, Submission.RESULT, **untouched)
+            transaction.set_rollback(not saved)
+    except (InterfaceError, OperationalError):
+        raise  # The database is away, and the sheet waits for it.
     except Exception:  # Our fault, whatever it is: it costs no attempt and holds up nothing.
         logger.exception("The grader broke on submission %s.", submission.pk)
         submission.state, submission.slot, submission.marks = State.FAILED, None, None
-        submission.marked_at = timezone.now()
-    row = Submission.objects.filter(pk=submission.pk, state=State.PENDING, final=submission.final)
-    with transaction.atomic():
-        saved = submission.state != State.MARKED or _save_summary(variant, attempts_before)
-        saved = saved and row.update(**_columns(submission, Submission.RESULT)) == 1
-        transaction.set_rollback(not saved)
+        return save_columns(submission, ("state", "slot", "marks"), **untouched)
     return saved
 
 
@@ -105,9 +121,4 @@ def _counted_score(variant: Variant, sheet: MarkedSheet) -> float:
 
 
 def _save_summary(variant: Variant, attempts_before: int) -> bool:
-    row = Variant.objects.filter(pk=variant.pk, attempts=attempts_before)
-    return row.update(**_columns(variant, Variant.SUMMARY)) == 1
-
-
-def _columns(row: models.Model, names: tuple[str, ...]) -> dict[str, object]:
-    return {name: getattr(row, name) for name in names}
+    return save_columns(variant, Variant.SUMMARY, attempts=attempts_before)

@@ -1,5 +1,5 @@
 import uuid
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from django.db import models
 from django.urls import reverse
@@ -7,6 +7,7 @@ from django.utils import timezone
 
 import exercises
 from chainmark.accounts.models import User
+from chainmark.prepared import Prepared, Slot
 from grader.marks import MarkedSheet
 
 
@@ -21,6 +22,16 @@ class Snapshot(models.Model):
 
     def __str__(self) -> str:
         return str(self.id)
+
+
+_SNAPSHOT = Prepared(lambda: Snapshot.objects.filter(pk=Slot("id")))
+
+
+@lru_cache(maxsize=4)
+def _stored_problem(snapshot_id: uuid.UUID) -> exercises.Problem:
+    """Remembered just long enough for the request that receives, marks and shows a sheet."""
+    [snapshot] = _SNAPSHOT.all(id=snapshot_id.hex)
+    return exercises.Problem.from_dict(snapshot.problem)
 
 
 class Variant(models.Model):
@@ -72,7 +83,9 @@ class Variant(models.Model):
 
     @cached_property
     def problem(self) -> exercises.Problem:
-        return exercises.Problem.from_dict(self.snapshot.problem)
+        if Variant.snapshot.is_cached(self):
+            return exercises.Problem.from_dict(self.snapshot.problem)
+        return _stored_problem(self.snapshot_id)
 
 
 class Submission(models.Model):
@@ -98,6 +111,7 @@ class Submission(models.Model):
     # What counts. It differs from the marks' own score where only a first try counts.
     score = models.FloatField(null=True)
     solved = models.BooleanField(default=False)
+    # Empty while it is pending or has failed, which keeps both in the small index below.
     marked_at = models.DateTimeField(null=True)
     answers = models.JSONField()
     marks = models.JSONField(null=True)

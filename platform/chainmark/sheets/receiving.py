@@ -12,6 +12,7 @@ import orjson
 from django.db import IntegrityError, transaction
 
 from chainmark.celery import enqueue
+from chainmark.prepared import save_columns
 from chainmark.sheets.models import Submission, Variant
 from chainmark.sheets.tasks import mark_sheets
 
@@ -38,8 +39,9 @@ def receive(
     attempt_limit: int | None = None,
     *,
     final: bool = False,
+    forecast: str = "",
 ) -> Submission:
-    """The stored submission, as it was before any marking."""
+    """The stored submission, as it was before any marking. A forecast shares its commit."""
     submission = Submission(
         variant=variant,
         received_at=received_at,
@@ -54,9 +56,11 @@ def receive(
             submission.slot = _free_slot(variant, attempt_limit, submission.digest)
             with transaction.atomic():
                 submission.save(force_insert=True)
+                save_forecast(variant, forecast)
         except IntegrityError:
             if earlier := variant.submissions.filter(digest=submission.digest).first():
                 save_draft(variant, answers, received_at)
+                save_forecast(variant, forecast)
                 return _repeated(earlier, attempt_limit, final)
         else:
             enqueue(mark_sheets, variant.pk)
@@ -68,6 +72,13 @@ def save_draft(variant: Variant, answers: Mapping[str, str], now: datetime) -> N
     variant.draft, variant.draft_saved_at = dict(answers), now
     rows = Variant.objects.filter(pk=variant.pk).exclude(draft_saved_at__gt=now)
     rows.update(draft=variant.draft, draft_saved_at=now)
+
+
+def save_forecast(variant: Variant, chosen: str) -> None:
+    forecast = variant.problem.forecast if chosen and chosen != variant.forecast else None
+    if forecast and chosen in [option.id for option in forecast.options]:
+        variant.forecast = chosen
+        save_columns(variant, ["forecast"])
 
 
 def current_work(variant: Variant) -> tuple[dict[str, str], Submission | None]:

@@ -1,3 +1,4 @@
+import random
 from datetime import timedelta
 
 from django.utils import timezone
@@ -21,5 +22,8 @@ def pick_up_unmarked() -> None:
     overdue = Submission.objects.filter(
         marked_at=None, state=Submission.State.PENDING, received_at__lt=timezone.now() - OVERDUE
     )
-    for variant_id in overdue.order_by("received_at").values_list("variant", flat=True)[:2000]:
+    variants = list(overdue.order_by("received_at").values_list("variant", flat=True)[:500])
+    # Behind a long queue the workers take the oldest first, and this would only race them.
+    random.shuffle(variants)
+    for variant_id in variants:
         mark_pending(variant_id)

@@ -10,7 +10,7 @@ from typing import Concatenate, ParamSpec
 
 from django.db import Error
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -18,15 +18,28 @@ from django.views.decorators.http import require_POST, require_safe
 
 import exercises
 from chainmark.accounts.access import signed_in
+from chainmark.operations.outages import NOT_STORED
+from chainmark.prepared import Prepared, Slot
 from chainmark.sheets import fields, receiving
-from chainmark.sheets.display import Desk
+from chainmark.sheets.display import Desk, drawn_mark
 from chainmark.sheets.models import Submission, Variant
 from chainmark.sheets.rules import NO_ATTEMPTS_LEFT, Rules, closed_page, purpose_of, refusal
 
 P = ParamSpec("P")
-NOT_STORED = "This sheet could not be stored. What you typed is still here: try again."
 
 logger = logging.getLogger(__name__)
+
+_OWN = Prepared(
+    lambda: Variant.objects.filter(pk=Slot("id"), student=Slot("student")).defer("detects")
+)
+# With its variant, so that the marks and the summary are of the same moment.
+_SUBMISSION = Prepared(
+    lambda: (
+        Submission.objects.filter(pk=Slot("id"), variant=Slot("variant"))
+        .select_related("variant")
+        .defer("variant__draft", "variant__detects", "variant__first_tries")
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -61,10 +74,10 @@ def own_variant(view: Callable[Concatenate[Visit, P], HttpResponse]) -> Callable
 
     @wraps(view)
     def guarded(request: HttpRequest, pk: int, *args: P.args, **kwargs: P.kwargs) -> HttpResponse:
-        now = timezone.now()
-        variants = Variant.objects.select_related("snapshot")
-        variant = get_object_or_404(variants, pk=pk, student=signed_in(request))
-        variant.student = signed_in(request)
+        now, student = timezone.now(), signed_in(request)
+        if not (variant := _OWN.first(id=pk, student=student.pk)):
+            raise Http404
+        variant.student = student
         visit = Visit(request, variant, purpose_of(variant).rules_for(variant, now), now)
         if closure := visit.rules.hidden:
             if visit.scripted:
@@ -96,8 +109,8 @@ def submit(visit: Visit) -> HttpResponse:
     if receiving.is_blank(answers):
         return _not_taken(visit, "Type at least one answer first.")
     try:
-        _keep_forecast(visit)
-        submission = receiving.receive(variant, answers, visit.now, visit.rules.attempt_limit)
+        limit, forecast = visit.rules.attempt_limit, visit.request.POST.get("forecast", "")
+        submission = receiving.receive(variant, answers, visit.now, limit, forecast=forecast)
     except receiving.NoAttemptsLeft:
         return _not_taken(visit, f"Not taken. {NO_ATTEMPTS_LEFT}")
     except Error:
@@ -173,20 +186,12 @@ def solution(visit: Visit) -> HttpResponse:
 def _keep_work(visit: Visit) -> None:
     if any(name.startswith("answer-") for name in visit.request.POST):
         receiving.save_draft(visit.variant, visit.answers(), visit.now)
-    _keep_forecast(visit)
-
-
-def _keep_forecast(visit: Visit) -> None:
-    variant, chosen = visit.variant, visit.request.POST.get("forecast")
-    forecast = variant.problem.forecast
-    if forecast and chosen != variant.forecast and chosen in [o.id for o in forecast.options]:
-        Variant.objects.filter(pk=variant.pk).update(forecast=chosen)
+    receiving.save_forecast(visit.variant, visit.request.POST.get("forecast", ""))
 
 
 def _reloaded(visit: Visit, submission_id: int) -> Submission:
-    """With its variant, in one query, so that the marks and the summary are of the same moment."""
-    submissions = Submission.objects.select_related("variant").filter(variant=visit.variant)
-    submission = get_object_or_404(submissions, pk=submission_id)
+    if not (submission := _SUBMISSION.first(id=submission_id, variant=visit.variant.pk)):
+        raise Http404
     submission.variant.problem = visit.variant.problem
     return submission
 
@@ -196,7 +201,9 @@ def _marks(visit: Visit, submission: Submission) -> HttpResponse:
         return redirect(f"{visit.variant.get_absolute_url()}#outcome")
     desk = Desk(submission.variant, visit.rules, submission.answers, submission)
     waiting = submission.state == Submission.State.PENDING
-    parts = render_to_string("sheets/marks.html", {"desk": desk, "sheet": desk.sheet})
+    # Each part replaces the element with its id.
+    outcome = render_to_string("sheets/outcome.html", {"desk": desk, "sheet": desk.sheet})
+    parts = "".join([*(drawn_mark(line) for line in desk.sheet.lines), outcome])
     return HttpResponse(parts, status=202 if waiting else 200)
 
 

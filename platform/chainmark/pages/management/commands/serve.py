@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 import threading
@@ -7,17 +8,19 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connections
+from django.db import OperationalError, connection, connections
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from chainmark.accounts.cast import add_samples
 from chainmark.accounts.links import has_administrator, issue_link
-from chainmark.jobs import start_jobs
+from chainmark.environment import is_loopback
+from chainmark.workers import do_periodic_work, keep_running
 
 # Students keep their connections open between requests, and a whole class may be waiting.
 CONNECTIONS = 4096
+MIGRATION_LOCK = 0x636D  # any number that nothing else locks
 
 
 class Command(BaseCommand):
@@ -36,15 +39,22 @@ class Command(BaseCommand):
     def handle(self, *, sample: bool, host: str, port: int, workers: int, **_: Any) -> None:
         if workers < 1:
             raise CommandError("--workers must be at least 1.")
+        if not (is_loopback(host) or settings.SITE_URL):
+            raise CommandError(
+                f"On {host}, passwords would cross the network unencrypted. Put the site behind "
+                "a TLS proxy, and set CHAINMARK_URL to its https:// address."
+            )
         port = _free_port(host, port)
         try:
-            call_command("migrate", verbosity=0, interactive=False)
+            _migrate()
         except OperationalError as error:
             raise CommandError(f"Cannot use the database: {error}") from error
         links = _links(sample)
         connections.close_all()
         if not settings.REDIS_URL:
-            start_jobs()
+            keep_running(do_periodic_work)
+        # What is loaded by now lives for good, so the collector need never look at it again.
+        gc.freeze()
         threading.Thread(target=self._welcome, args=(host, port, links), daemon=True).start()
         Granian(
             "chainmark.wsgi:application",
@@ -75,6 +85,14 @@ class Command(BaseCommand):
             lines.append("")
         self.stdout.write("\n".join([*lines, "Press Ctrl+C to stop."]))
         self.stdout.flush()
+
+
+def _migrate() -> None:
+    if connection.vendor == "postgresql":
+        # Machines that start together take turns. Closing the connection releases the lock.
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+    call_command("migrate", verbosity=0, interactive=False)
 
 
 def _links(sample: bool) -> dict[str, str]:

@@ -1,4 +1,3 @@
-import multiprocessing
 import os
 from argparse import ArgumentParser
 from typing import Any
@@ -7,7 +6,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from chainmark.celery import LIVE
-from chainmark.workers import work, work_in_background
+from chainmark.workers import do_bulk_and_periodic_work, keep_running, work
 
 
 class Command(BaseCommand):
@@ -23,5 +22,5 @@ class Command(BaseCommand):
             raise CommandError("Set REDIS_URL. Without it, `chainmark serve` does the marking.")
         if concurrency < 1:
             raise CommandError("--concurrency must be at least 1.")
-        multiprocessing.get_context("spawn").Process(target=work_in_background, daemon=True).start()
+        keep_running(do_bulk_and_periodic_work)
         work(LIVE, "--pool=prefork", f"--concurrency={concurrency}")

@@ -1,0 +1,1 @@
+"""Running the site: rate limits, backups, and a student's data."""

@@ -1,0 +1,15 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from chainmark.operations.commanding import WHO, OperatorCommand, one_person
+from chainmark.operations.personal_data import export
+
+
+class Command(OperatorCommand):
+    help = "Print all that is held about a student, as JSON."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("who", help=WHO)
+
+    def handle(self, *, who: str, **_: Any) -> None:
+        self.stdout.write(export(one_person(who)))
