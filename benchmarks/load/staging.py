@@ -1,0 +1,31 @@
+"""Setting the simulated class up on a site that is run as real processes."""
+
+import pickle
+from urllib.parse import urlsplit
+
+from benchmarks.load.crowd import Visit
+from benchmarks.load.wire import Wire
+from tests.support.site import Site
+
+
+def command(site: Site, *arguments: str) -> str:
+    result = site.run(*arguments, timeout=1200)
+    assert result.returncode == 0, result.stderr
+    return result.stdout.strip()
+
+
+def in_classroom(site: Site, call: str) -> str:
+    code = f"from benchmarks.load import classroom; classroom.{call}"
+    return command(site, "shell", "--no-imports", "--command", code)
+
+
+def enrol_class(site: Site, students: int) -> list[list[Visit]]:
+    record = site.folder / "class.pickle"
+    command(site, "migrate")
+    in_classroom(site, f"fill({students}, {str(record)!r})")
+    rounds: list[list[Visit]] = pickle.loads(record.read_bytes())
+    return rounds
+
+
+def wire_to(site: Site) -> Wire:
+    return Wire(urlsplit(site.url).port or 0)

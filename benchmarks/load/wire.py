@@ -1,0 +1,61 @@
+"""Just enough HTTP/1.1 on loopback. A full client would cost as much CPU as the floor itself."""
+
+import asyncio
+import re
+from dataclasses import dataclass
+
+_LENGTH = re.compile(rb"\r\ncontent-length: (\d+)")
+_LOCATION = re.compile(rb"\r\nlocation: (\S+)")
+PATIENCE = 20  # seconds, as the page's script has
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int  # 0 where the connection failed
+    body: bytes = b""
+    location: str = ""
+
+
+class Wire:
+    """Keeps its connections open between requests, as a proxy does."""
+
+    def __init__(self, port: int) -> None:
+        self.port, self.requests = port, 0
+        self._idle: list[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = []
+
+    async def ask(self, path: str, headers: str, form: str | None = None) -> Response:
+        self.requests += 1
+        request = f"{path} HTTP/1.1\r\nHost: 127.0.0.1:{self.port}\r\n{headers}"
+        if form is None:
+            request = f"GET {request}\r\n"
+        else:
+            request = (
+                f"POST {request}Content-Type: application/x-www-form-urlencoded\r\n"
+                f"Content-Length: {len(form)}\r\n\r\n{form}"
+            )
+        try:
+            async with asyncio.timeout(PATIENCE):
+                return await self._exchange(request.encode())
+        except (OSError, EOFError):
+            return Response(0)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop()[1].close()
+
+    async def _exchange(self, request: bytes) -> Response:
+        if self._idle:
+            reader, writer = self._idle.pop()
+        else:
+            reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
+        try:
+            writer.write(request)
+            head = await reader.readuntil(b"\r\n\r\n")
+            length, location = _LENGTH.search(head), _LOCATION.search(head)
+            assert length, head
+            body = await reader.readexactly(int(length[1]))
+        except BaseException:
+            writer.close()
+            raise
+        self._idle.append((reader, writer))
+        return Response(int(head[9:12]), body, location[1].decode() if location else "")

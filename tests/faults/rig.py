@@ -1,0 +1,104 @@
+"""A site of real processes, and a class that keeps trying while parts of it are broken."""
+
+import asyncio
+import json
+import os
+import signal
+import time
+from dataclasses import dataclass, field
+
+from benchmarks.load.crowd import Crowd, flat_out, is_marked_as
+from benchmarks.load.staging import command, wire_to
+from tests.support.programs import free_port
+
+STORED = """
+import json
+from chainmark.sheets.models import Submission
+columns = "variant state attempt solved received_at variant__attempts variant__solved_at".split()
+rows = Submission.objects.order_by("pk").values(*columns)
+print(json.dumps(list(rows), default=lambda moment: moment.timestamp()))
+"""
+
+
+@dataclass
+class Rig:
+    site: object
+    visits: list
+    postgres: object = None
+    redis: object = None
+    port: int = field(default_factory=free_port)
+
+    def start_web(self):
+        self.web = self.site.serve("--port", str(self.port), "--workers", "2")
+
+    def start_worker(self):
+        self.worker = self.site.start("worker", "--concurrency", "2")
+
+    def take(self, count):
+        """Visits that no other test has used."""
+        return [self.visits.pop() for _ in range(count)]
+
+    def shell(self, code):
+        return command(self.site, "shell", "--no-imports", "--command", code)
+
+    def stored(self, visits):
+        rows = json.loads(self.shell(STORED))
+        return {v.variant: [row for row in rows if row["variant"] == v.variant] for v in visits}
+
+
+def kill(process):
+    """The process and all that it started, with no chance to tidy up."""
+    os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+class Rush:
+    """Each student sends a sheet again until it is acknowledged, then waits for its marks."""
+
+    def __init__(self, rig, count=15):
+        self.rig, self.visits = rig, rig.take(count)
+        self.acknowledged = {visit.variant: [] for visit in self.visits}
+        self.refusals, self.receipts = [], []
+
+    def run(self, fault=lambda: None, on_receipt=lambda visit: None):
+        """`fault` starts, in a thread, once a quarter of the sheets are in."""
+        asyncio.run(asyncio.wait_for(self._run(fault, on_receipt), 120))
+        return self
+
+    def check_each_sheet_counted_once(self):
+        stored = self.rig.stored(self.visits)
+        for visit in self.visits:
+            rows = stored[visit.variant]
+            counted = [sheet.kind != "unreadable" for sheet in visit.sheets]
+            assert [r["state"] for r in rows] == ["marked" if c else "handed_back" for c in counted]
+            assert [r["attempt"] for r in rows if r["attempt"]] == [*range(1, sum(counted) + 1)]
+            assert rows[-1]["variant__attempts"] == sum(counted)
+            assert rows[-1]["variant__solved_at"] == rows[-1]["received_at"]
+            for row, acknowledged_at in zip(rows, self.acknowledged[visit.variant], strict=True):
+                assert row["received_at"] <= acknowledged_at
+
+    async def _run(self, fault, on_receipt):
+        crowd, under_way = Crowd(wire_to(self.rig.site)), asyncio.Event()
+        quarter = sum(len(visit.sheets) for visit in self.visits) // 4
+
+        async def work(visit):
+            for sheet in visit.sheets:
+                while (receipt := await crowd.send(visit, sheet)).status not in (200, 202):
+                    self.refusals.append(receipt)
+                    await asyncio.sleep(0.3)
+                self.acknowledged[visit.variant].append(time.time())
+                self.receipts.append(receipt)
+                if len(self.receipts) >= quarter:
+                    under_way.set()
+                on_receipt(visit)
+                while (answer := await crowd.marks(visit, receipt)).status != 200:
+                    await asyncio.sleep(0.3)
+                assert is_marked_as(sheet, answer), answer.body
+                await asyncio.sleep(0.05)
+
+        async def strike():
+            await under_way.wait()
+            await asyncio.to_thread(fault)
+
+        await asyncio.gather(flat_out(work, self.visits, at_once=5), strike())
+        crowd.wire.close()
