@@ -3,13 +3,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCHMARKS = $(shell grep -l '__main__' benchmarks/*.py)
 
-.PHONY: run test lint bench
+.PHONY: run test test-postgresql lint bench
 
 run: .venv/run.installed
 	$(BIN)/chainmark serve --sample $(if $(PORT),--port $(PORT))
 
 test: .venv/dev.installed
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+test-postgresql:
+	TEST_DATABASE=postgresql $(MAKE) test
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check

@@ -10,6 +10,17 @@ from chainmark.accounts.models import User
 from tests.support.programs import require
 
 
+def pytest_collection_modifyitems(items):
+    """On PostgreSQL, a test that never opens Django's test database would only repeat itself."""
+
+    def uses_database(test):
+        fixtures = {"db", "transactional_db", "live_server", "django_db_setup"}
+        return test.get_closest_marker("django_db") or fixtures & set(test.fixturenames)
+
+    if "postgresql" in settings.DATABASES["default"]["ENGINE"]:
+        items[:] = filter(uses_database, items)
+
+
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     """Each test process has a database of its own: a file, or a whole PostgreSQL server."""
