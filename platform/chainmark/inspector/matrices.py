@@ -5,6 +5,7 @@ from typing import NamedTuple
 from chainmark.inspector.address import number_text
 from chainmark.inspector.scene import Scene
 from chainmark.inspector.trial import STAGES
+from exercises.network import step_name
 
 
 class Cell(NamedTuple):
@@ -26,15 +27,24 @@ class Matrix(NamedTuple):
     query: str
 
 
-def matrix_groups(scene: Scene) -> list[tuple[str, list[Matrix]]]:
-    """The givens, then each stage that has been reached."""
-    trial = scene.trial
-    groups = {"Given": [step_id for step_id in trial.givens if step_id != "eta"]}
-    for stage in STAGES:
-        steps = trial.steps_in(stage)
-        if stage == scene.stage or scene.revealed.intersection(steps):
-            groups[stage] = steps
-    return [(title, [_matrix(scene, s) for s in steps]) for title, steps in groups.items()]
+def given_matrices(scene: Scene) -> list[Matrix]:
+    """From the inputs to the target. The rate has its own field, in the update."""
+
+    def position(step_id: str) -> tuple[bool, int, str]:
+        kind, layer, _, _ = step_name(step_id)
+        return not layer and kind != "x", layer, kind
+
+    return [_matrix(scene, s) for s in sorted(scene.trial.givens, key=position) if s != "eta"]
+
+
+def result_matrices(scene: Scene) -> list[tuple[str, list[Matrix]]]:
+    """Each stage that has been reached."""
+    stages = ((stage, scene.trial.steps_in(stage)) for stage in STAGES)
+    return [
+        (stage, [_matrix(scene, step_id) for step_id in steps])
+        for stage, steps in stages
+        if stage == scene.stage or scene.revealed.intersection(steps)
+    ]
 
 
 def _matrix(scene: Scene, step_id: str) -> Matrix:

@@ -11,6 +11,7 @@ from exercises.network import MAX_UNITS
 
 STRETCH_X, STRETCH_Y = 1.75, 2.5
 RADIUS = 29
+LEGIBLE_SCALE = 0.74
 TOP_TRIM, SIDE_TRIM, BOTTOM_TRIM = 46, 14, 40
 # Past this many weights in a layer, each shows its value only while it is pointed at.
 MOST_LABELS = 6
@@ -56,6 +57,11 @@ class Wire(NamedTuple):
     label_y: int = 0
     crowded: bool = False
 
+    @property
+    def label_reach(self) -> int:
+        """Half the width of the label's box."""
+        return max(24, 5 + 4 * len(self.label.text))
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -67,6 +73,10 @@ class Picture:
     links: list[Wire]  # into the loss
     captions: list[tuple[int, str]]
     radius: int = RADIUS
+
+    @property
+    def legible_width(self) -> int:
+        return round(LEGIBLE_SCALE * self.width)
 
 
 def picture_of(scene: Scene) -> Picture:

@@ -233,10 +233,12 @@ class Scene:
         if not math.isfinite(value):
             return "undefined"
         digits = self.precision.digits
-        if value == 0 or 10.0 ** (1 - digits) <= abs(value) < 1e5:
+        smallest = 0.1 if self.precision.significant else 10.0 ** (1 - digits)
+        if value == 0 or smallest <= abs(value) < 1e5:
             text = f"{value + 0.0:.{digits}f}" if value else "0"
         else:
-            text = f"{value:#.2g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+            text = f"{value:#.{digits if self.precision.significant else 2}g}"
+            text = re.sub(r"e\+?(-?)0?", r"e\1", text)
         return text.replace("-", "−")
 
     def place(self, step_id: str, row: int, column: int) -> str:

@@ -11,7 +11,7 @@ from django.views.decorators.vary import vary_on_headers
 
 from chainmark.inspector.address import query_of, read_address, trial_fields
 from chainmark.inspector.experiment import opening_trial
-from chainmark.inspector.matrices import matrix_groups
+from chainmark.inspector.matrices import given_matrices, result_matrices
 from chainmark.inspector.networks import EXAMPLES, NetworkForm
 from chainmark.inspector.own_work import cases_with_own_work
 from chainmark.inspector.picture import picture_of
@@ -81,7 +81,8 @@ def _show(request: HttpRequest, scene: Scene, context: Mapping[str, object]) -> 
     views = {
         "scene": scene,
         "picture": picture_of(scene),
-        "groups": matrix_groups(scene),
+        "givens": given_matrices(scene),
+        "results": result_matrices(scene),
         "preview": Preview(scene) if scene.stage == UPDATE else None,
     }
     template = "inspector/scene.html" if _scripted(request) else "inspector/inspector.html"

@@ -40,8 +40,16 @@ async function show(query, remember) {
     (scene.querySelector("#question, #onward[href]") ?? byId("step-title")).focus({ preventScroll: true });
   }
   relight();
+  if (!sent.size) centreCurrent();
   announce(scene.dataset.announcement);
   remember(scene.dataset.query);
+}
+
+// A deep network's diagram scrolls sideways, and follows the step.
+function centreCurrent() {
+  const frame = scene.querySelector(".picture").parentElement;
+  const current = frame.querySelector(".current")?.getBoundingClientRect();
+  if (current) frame.scrollLeft += current.x + current.width / 2 - frame.getBoundingClientRect().x - frame.clientWidth / 2;
 }
 
 function complain(message, cell) {
@@ -144,6 +152,7 @@ addEventListener("popstate", () => {
   });
 });
 
+centreCurrent();
 byId("present").hidden = !document.fullscreenEnabled;
 byId("present").addEventListener("click", async () => {
   await byId("theatre").requestFullscreen();
