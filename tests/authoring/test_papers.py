@@ -3,11 +3,12 @@ from datetime import timedelta
 from django.urls import reverse
 from django.utils import timezone
 
+from chainmark.assignments.handing import hand_out_many
 from chainmark.assignments.publishing import Pick
 from chainmark.authoring import library, papers
 from chainmark.authoring.models import Paper, PaperSet
 from chainmark.authoring.tasks import pick_up_stalled_sets
-from exercises import scenarios
+from exercises import generate, scenarios
 
 FOUR_VARIANTS = """activations = ["linear"]
 ask = ["z1"]
@@ -38,6 +39,14 @@ def test_papers_avoid_what_students_hold_even_when_variants_are_few(room):
     made = make(room, homework, 5).papers.all()
     assert inputs(paper.problems[0][0] for paper in made) == {2, 3, 4, 5} - held
     assert not any(paper.shared for paper in made)
+
+
+def test_a_student_who_joins_later_is_not_handed_a_paper_s_problem(room):
+    homework = room.homework()
+    ((printed, _),) = make(room, homework, 1).papers.get().problems
+    draws = iter([printed, other := generate(printed.scenario, seed=1)])
+    (handout,) = hand_out_many(homework, [room.enrol("Cy")], draw=lambda item: next(draws))
+    assert handout.variant.problem == other
 
 
 def test_a_problem_that_cannot_differ_is_pointed_out(room):

@@ -9,7 +9,9 @@ def all_right(problem):
 
 def all_doubled(problem):
     numeric = (blank for blank in problem.blanks if blank.step and blank.key)
-    doubled = {b.id: str((2 * np.reshape(b.key, b.shape) + 0.537).round(5).tolist()) for b in numeric}
+    doubled = {
+        b.id: str((2 * np.reshape(b.key, b.shape) + 0.537).round(5).tolist()) for b in numeric
+    }
     return all_right(problem) | doubled
 
 

@@ -87,6 +87,16 @@ def test_pointing_lights_the_same_entry_in_the_other_view(page):
     expect(page.locator("#matrix-W2 .lit input")).to_have_value("-0.8")
 
 
+def test_presenting_steps_with_a_clicker(page):
+    page.goto("/inspector/?step=z1")
+    page.get_by_role("button", name="Present").click()
+    page.wait_for_function("() => document.fullscreenElement")
+    page.keyboard.press("PageDown")
+    expect(page.locator("#question")).to_contain_text("Where will the prediction")
+    page.keyboard.press("PageDown")
+    expect(cells(page, "a1")).to_have_text("0.659")
+
+
 def test_building_the_largest_network(page):
     page.goto("/inspector/networks/")
     page.get_by_label("Units, inputs first").fill("8 8 8 8 8 8 8 8 8")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from hashlib import blake2s
 
 from chainmark.assignments.hooks import gather
 from chainmark.assignments.models import Item
@@ -44,6 +45,11 @@ def draw_problem(item: Item) -> Problem:
         if not mistake or mistake in problem.detects:
             break
     return problem
+
+
+def fingerprint(story: str, shown_givens: Iterable[str]) -> str:
+    """Short, and equal for problems that pose the same numbers."""
+    return blake2s("\n".join((story, *shown_givens)).encode(), digest_size=8).hexdigest()
 
 
 def scenario_detecting(mistake: str, preferred: Iterable[Template] = ()) -> Template | None:

@@ -9,8 +9,9 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from chainmark.assignments.catalogue import draw_problem
+from chainmark.assignments.catalogue import draw_problem, fingerprint
 from chainmark.assignments.credit import FULL_MARKS
+from chainmark.assignments.hooks import gather
 from chainmark.assignments.models import Assignment, Handout, Item, Work
 from chainmark.assignments.timing import deadline_at
 from chainmark.courses.models import Enrolment
@@ -154,6 +155,7 @@ def _layout(items: Iterable[Item]) -> list[tuple[object, ...]]:
 
 def _draw_variants(gaps: Sequence[_Gap], draw: Draw) -> list[Variant]:
     seen = _problems_seen(gaps)
+    reserved = set(gather("reserved", gaps[0].work.assignment))
     # A `draw` that serves a pool has each of its problems stored once.
     first_use: dict[int, Variant] = {}
     variants = []
@@ -161,7 +163,8 @@ def _draw_variants(gaps: Sequence[_Gap], draw: Draw) -> list[Variant]:
         had = seen[work.pk, item.pk]
         for _ in range(REDRAWS):
             problem = draw(item)
-            if likeness(problem) not in had:
+            printed = fingerprint(problem.story, problem.shown_givens) in reserved
+            if not printed and likeness(problem) not in had:
                 break
         had.add(likeness(problem))
         fields: dict[str, object] = {"first_try_only": not work.assignment.is_quiz}

@@ -65,6 +65,8 @@ class Paper(models.Model):
 
     set = models.ForeignKey(PaperSet, models.CASCADE, related_name="papers", db_index=False)
     number = models.PositiveIntegerField()
+    # Of its problems, so that students who are handed theirs later get others.
+    fingerprints = models.JSONField(default=list)
     # Each problem's snapshot and points.
     stored = models.JSONField()
     # Titles of the problems that have too few variants to differ from every student's own.

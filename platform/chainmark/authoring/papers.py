@@ -1,22 +1,16 @@
 """Drawing an assignment's paper variants, apart from every student's own."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-
 from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from chainmark.assignments.catalogue import draw_problem
+from chainmark.assignments.catalogue import draw_problem, fingerprint
 from chainmark.assignments.models import Assignment, Handout, Item
 from chainmark.authoring.models import Paper, PaperSet
 from exercises import Problem, TemplateError
 
 MAX_PAPERS = 200
 REDRAWS = 40
-
-# A problem's story and givens: what a student would recognise it by.
-Likeness = tuple[str, ...]
 
 
 @transaction.atomic
@@ -36,10 +30,9 @@ def draw_papers(papers: PaperSet) -> None:
     try:
         for number in sorted(set(range(papers.first, papers.last + 1)) - drawn):
             paper = Paper(set=papers, number=number, stored=[])
-            for item, problem in dealer.deal(items):
-                paper.stored.append([problem.to_dict(), item.points / item.count])
-                if dealer.is_held(item, problem):
-                    paper.shared.append(item.title)
+            for item in items:
+                for _ in range(item.count):
+                    dealer.deal(item, paper)
             if not this_set.update(drawing_at=timezone.now()):
                 return  # the assignment was deleted meanwhile
             Paper.objects.bulk_create([paper], ignore_conflicts=True)
@@ -48,35 +41,34 @@ def draw_papers(papers: PaperSet) -> None:
     this_set.update(drawing_at=None)
 
 
+def printed(assignment: Assignment) -> list[str]:
+    """The fingerprint of every problem on its papers."""
+    papers = Paper.objects.filter(set__assignment=assignment)
+    return [each for found in papers.values_list("fingerprints", flat=True) for each in found]
+
+
 class _Dealer:
     """Never deals what a student holds, nor the same twice, while a scenario has anything else."""
 
     def __init__(self, assignment: Assignment) -> None:
-        self.held: defaultdict[int, set[Likeness]] = defaultdict(set)
-        self.dealt: set[Likeness] = set()
         snapshot = "variant__snapshot__problem"
         handouts = Handout.objects.filter(item__assignment=assignment)
-        rows = handouts.values_list("item", f"{snapshot}__story", f"{snapshot}__shown_givens")
-        for item_id, story, givens in rows.iterator():
-            self.held[item_id].add((str(story), *givens))
+        rows = handouts.values_list(f"{snapshot}__story", f"{snapshot}__shown_givens")
+        self.held = {fingerprint(str(story), givens) for story, givens in rows.iterator()}
+        self.dealt = set(printed(assignment))
 
-    def deal(self, items: list[Item]) -> Iterator[tuple[Item, Problem]]:
-        return ((item, self._fresh(item)) for item in items for _ in range(item.count))
-
-    def is_held(self, item: Item, problem: Problem) -> bool:
-        return _likeness(problem) in self.held[item.pk]
-
-    def _fresh(self, item: Item) -> Problem:
-        def staleness(problem: Problem) -> tuple[bool, bool]:
-            return self.is_held(item, problem), _likeness(problem) in self.dealt
-
-        best = draw_problem(item)
+    def deal(self, item: Item, paper: Paper) -> None:
+        problem = draw_problem(item)
         for _ in range(REDRAWS):
-            if any(staleness(best)):
-                best = min(best, draw_problem(item), key=staleness)
-        self.dealt.add(_likeness(best))
-        return best
+            if any(self._staleness(problem)):
+                problem = min(problem, draw_problem(item), key=self._staleness)
+        mark = fingerprint(problem.story, problem.shown_givens)
+        self.dealt.add(mark)
+        paper.fingerprints.append(mark)
+        paper.stored.append([problem.to_dict(), item.points / item.count])
+        if mark in self.held:
+            paper.shared.append(item.title)
 
-
-def _likeness(problem: Problem) -> Likeness:
-    return (problem.story, *problem.shown_givens)
+    def _staleness(self, problem: Problem) -> tuple[bool, bool]:
+        mark = fingerprint(problem.story, problem.shown_givens)
+        return mark in self.held, mark in self.dealt

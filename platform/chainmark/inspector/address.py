@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from urllib.parse import urlencode
 
 import numpy as np
@@ -40,7 +41,7 @@ class Address:
     def exploring(self) -> bool:
         return not self.trial.same_numbers(self.start)
 
-    @property
+    @cached_property
     def fields(self) -> dict[str, str]:
         """Only what differs from the case, so that its addresses stay short."""
         fields = trial_fields(self.trial)
@@ -54,7 +55,8 @@ class Address:
         return query_of(self.fields)
 
     def at(self, step_id: str, forecast: str = "") -> str:
-        return replace(self, step=step_id, forecast=forecast).query
+        fields = self.fields | {"step": step_id, "forecast": forecast}
+        return query_of({key: text for key, text in fields.items() if text})
 
 
 def query_of(fields: Mapping[str, str]) -> str:

@@ -1,10 +1,10 @@
 """The matrix view: every given and step as a grid with its shape. Givens can be edited."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from chainmark.inspector.address import number_text
 from chainmark.inspector.scene import Scene
-from chainmark.inspector.trial import STAGES
 from exercises.network import step_name
 
 
@@ -37,12 +37,12 @@ def given_matrices(scene: Scene) -> list[Matrix]:
     return [_matrix(scene, s) for s in sorted(scene.trial.givens, key=position) if s != "eta"]
 
 
-def result_matrices(scene: Scene) -> list[tuple[str, list[Matrix]]]:
-    """Each stage that has been reached."""
-    stages = ((stage, scene.trial.steps_in(stage)) for stage in STAGES)
+def result_matrices(scene: Scene, stages: Iterable[str]) -> list[tuple[str, list[Matrix]]]:
+    """For each of these stages that has been reached."""
+    steps_by_stage = ((stage, scene.trial.steps_in(stage)) for stage in stages)
     return [
         (stage, [_matrix(scene, step_id) for step_id in steps])
-        for stage, steps in stages
+        for stage, steps in steps_by_stage
         if stage == scene.stage or scene.revealed.intersection(steps)
     ]
 

@@ -155,7 +155,7 @@ def _beneath(scene: Scene, layer: int, row: int) -> Note:
         notes |= {f"delta{layer}": (column, "δ"), f"da{layer}": (column, "∂L/∂a")}
         notes[f"b{layer}"] = (0, "b")
     elif scene.stage == UPDATE:
-        notes = {f"b{layer}_new": (0, "new b"), **notes}
+        notes = {f"b{layer}_new": (0, "b"), **notes}
     found = (_note(scene, step_id, row, *how) for step_id, how in notes.items())
     return next((note for note in found if note.text), Note(""))
 

@@ -17,7 +17,7 @@ from chainmark.inspector.own_work import cases_with_own_work
 from chainmark.inspector.picture import picture_of
 from chainmark.inspector.reference import reference as reference_tables
 from chainmark.inspector.scene import Scene
-from chainmark.inspector.trial import UPDATE, Unworkable
+from chainmark.inspector.trial import STAGES, UPDATE, Unworkable
 from chainmark.inspector.update import Preview
 from chainmark.sheets.rules import Closure, Link, aid, closed_page
 from chainmark.sheets.views import Visit, own_variant
@@ -78,11 +78,13 @@ def _scripted(request: HttpRequest) -> bool:
 
 
 def _show(request: HttpRequest, scene: Scene, context: Mapping[str, object]) -> HttpResponse:
+    reached = STAGES.index(scene.stage)
     views = {
         "scene": scene,
         "picture": picture_of(scene),
         "givens": given_matrices(scene),
-        "results": result_matrices(scene),
+        "earlier": result_matrices(scene, STAGES[:reached]),
+        "results": result_matrices(scene, STAGES[reached:]),
         "preview": Preview(scene) if scene.stage == UPDATE else None,
     }
     template = "inspector/scene.html" if _scripted(request) else "inspector/inspector.html"

@@ -40,6 +40,7 @@ async function show(query, remember) {
     (scene.querySelector("#question, #onward[href]") ?? byId("step-title")).focus({ preventScroll: true });
   }
   relight();
+  document.dispatchEvent(new Event("redrawn"));
   if (!sent.size) centreCurrent();
   announce(scene.dataset.announcement);
   remember(scene.dataset.query);

@@ -51,6 +51,7 @@ function reachWideMaths() {
 }
 new ResizeObserver(reachWideMaths).observe(document.body);
 document.fonts.addEventListener("loadingdone", reachWideMaths);
+document.addEventListener("redrawn", reachWideMaths);
 
 // On a phone the tabs scroll sideways, and the current one may start out of view.
 const currentTab = document.querySelector(".tabs [aria-current]");
