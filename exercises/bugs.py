@@ -35,6 +35,9 @@ def planted(draw: Draw, rng: Random) -> tuple[str, list[Blank]]:
         or len({s.mistake for found in suspects.values() for s in found}) < 2
     ):
         raise TemplateError("plant_bug must list 2 to 12 steps that can show different mistakes.")
+    for at, line in enumerate(lines):
+        if not {step.id for step in chain.leading_to(line)}.isdisjoint(lines[at + 1 :]):
+            raise TemplateError(f"plant_bug: list {line} once, after the steps that it reads.")
     line = rng.choice([line for line in lines if suspects[line]])
     mistake = rng.choice(sorted({swap.mistake for swap in suspects[line]}))
     swap = rng.choice([swap for swap in suspects[line] if swap.mistake == mistake])

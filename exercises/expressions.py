@@ -16,7 +16,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from exercises.functions import ACTIVATIONS
-from exercises.network import TemplateError
+from exercises.network import MAX_UNITS, TemplateError
 from exercises.rounding import Array, Precision, Value
 from exercises.written import array_tex
 
@@ -88,7 +88,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "sqrt": lambda v: np.sqrt(v),
     "tanh": lambda v: np.tanh(v),
     "sigmoid": lambda v: ACTIVATIONS["sigmoid"].apply(v),
-    "round": lambda v, decimals: np.round(v, whole(decimals)),
+    "round": lambda v, decimals: np.round(v, min(max(whole(decimals), -15), 15)),
     "any": lambda v: v.any(),
     "all": lambda v: v.all(),
     "sum": lambda v: v.sum(),
@@ -134,6 +134,14 @@ class Expression:
             raise TemplateError(f"{self.key}: '{self.source}' gives text, not a number.")
         return value
 
+    def shown(self, scope: Scope, precision: Precision) -> str:
+        value: Array | str = self(scope)
+        if isinstance(value, str):
+            return value
+        if not np.isfinite(value).all():
+            raise TemplateError(f"{self.key}: '{self.source}' is not a finite number.")
+        return array_tex(value, precision)
+
     def holds(self, scope: Scope) -> bool:
         """A comparison of arrays holds when it does for every entry."""
         return bool(self.array(scope).all())
@@ -151,17 +159,14 @@ class Text:
         return cls(tuple(Expression.parse(part, key) if at % 2 else part for at, part in parts))
 
     def filled(self, scope: Scope, precision: Precision) -> str:
-        values = (piece if isinstance(piece, str) else piece(scope) for piece in self.pieces)
-        return "".join(v if isinstance(v, str) else _shown(v, precision) for v in values)
-
-
-def _shown(value: Array, precision: Precision) -> str:
-    return array_tex(value, precision) if np.isfinite(value).all() else "undefined"
+        return "".join(p if isinstance(p, str) else p.shown(scope, precision) for p in self.pieces)
 
 
 def _compile(node: ast.expr) -> Compiled:
     match node:
         case ast.Constant(value=str(text)):
+            if not text.isprintable():
+                raise ValueError("write each backslash in its text twice")
             return lambda scope: text
         case ast.Constant(value=int(number) | float(number)):
             constant = _one(number)
@@ -171,6 +176,8 @@ def _compile(node: ast.expr) -> Compiled:
         case ast.Attribute(value=value, attr="T"):
             return _calling(lambda array: array.T, value)
         case ast.List(elts=entries):
+            if not 1 <= len(entries) <= MAX_UNITS:
+                raise ValueError(f"a list has from 1 to {MAX_UNITS} entries")
             return _calling(lambda *values: [[value.item()] for value in values], *entries)
         case ast.Subscript(value=value, slice=index):
             return _calling(
@@ -194,14 +201,15 @@ def _compile(node: ast.expr) -> Compiled:
             join = all if isinstance(joiner, ast.And) else any
             return _calling(lambda *parts: join(part.all() for part in parts), *values)
         case ast.IfExp(test=test, body=body, orelse=orelse):
-            asked, then, otherwise = _compile(test), _compile(body), _compile(orelse)
+            asked, then, otherwise = _calling(np.all, test), _compile(body), _compile(orelse)
             return lambda scope: (then if asked(scope).all() else otherwise)(scope)
-        case ast.Call(
-            func=ast.Name(id="nudged_loss"), args=[ast.Name(id=name), *rest], keywords=[]
-        ):
-            row, column, change = map(_compile, rest)
+        case ast.Call(func=ast.Name(id="nudged_loss"), args=arguments, keywords=[]):
+            if len(arguments) != 4 or not isinstance(arguments[0], ast.Name):
+                raise ValueError("write nudged_loss(given, row, column, change)")
+            nudged = arguments[0].id
+            row, column, change = (_calling(_one, argument) for argument in arguments[1:])
             return lambda scope: scope.nudged_loss(
-                name, whole(row(scope)), whole(column(scope)), change(scope).item()
+                nudged, whole(row(scope)), whole(column(scope)), change(scope).item()
             )
         case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
             if name not in FUNCTIONS:

@@ -13,7 +13,7 @@ import sympy
 from sympy.printing.numpy import NumPyPrinter
 
 from exercises.rounding import Array, Rounded, Value
-from exercises.written import applied
+from exercises.written import Term, applied
 
 Expr: TypeAlias = Any  # SymPy has no type annotations
 z, a, y = sympy.symbols("z a y")
@@ -51,6 +51,7 @@ def compiled(variables: tuple[Expr, ...], expression: Expr) -> Callable[..., Val
 def tex(expression: Expr, product: str | None = None, **names: str) -> str:
     symbols = {sympy.Symbol(name): shown for name, shown in names.items()}
     text: str = sympy.latex(expression, symbol_names=symbols, mul_symbol=product)
+    text = text.replace(r" \log", r"\,\log")
     return text.replace(r"\left(", "(").replace(r" \right)", ")").replace(r"\right)", ")")
 
 
@@ -144,11 +145,19 @@ class Loss:
         return compiled((a, y), self.expression)
 
     @cached_property
+    def _term_by_class(self) -> list[Callable[..., Value]]:
+        return [compiled((a,), self.expression.subs(y, target)) for target in (0, 1)]
+
+    @cached_property
     def _slope(self) -> Callable[..., Value]:
         return compiled((a, y), self.derivative)
 
     def total(self, outputs: Value, targets: Value) -> Value:
-        summed = self._term(outputs, targets).sum(keepdims=True)
+        terms = self._term(outputs, targets)
+        if self.logarithmic and _written(terms):  # leave out what a target of 0 or 1 switches off
+            for target, term in enumerate(self._term_by_class):
+                terms = np.where(targets == Term.of(target), term(outputs), terms)
+        summed = terms.sum(keepdims=True)
         return summed / outputs.shape[0] if self.mean else summed
 
     def slope(self, outputs: Value, targets: Value) -> Value:

@@ -15,7 +15,7 @@ from exercises.solutions import solved_step
 from exercises.working import Working
 from exercises.written import array_as_shown, array_tex
 
-_TRIES = 60
+_TRIES = 100
 _LONGEST_EXAMPLE = 3
 
 
@@ -29,11 +29,13 @@ def hints(problem: Problem, blank_id: str) -> tuple[str, ...]:
         return own or ("Write down what this quantity depends on, and use the chain rule.",)
     chain, precision = problem.chain, problem.precision
     steps = chain.leading_to(blank.step, problem.asked_steps)
-    why = steps[-1].rules[0].why
     if blank.shape_hidden:  # the equation and an example would both give the shape away
-        return (*own, why)
-    rule = f"{why}\n\n{_displayed(notation.equation(chain, step) for step in steps)}"
-    steps = steps if len(steps) <= _LONGEST_EXAMPLE else steps[-1:]
+        return (*own, steps[-1].rules[0].why)
+    earlier, steps = ([], steps) if len(steps) <= _LONGEST_EXAMPLE else (steps[:-1], steps[-1:])
+    groundwork = _displayed(notation.equation(chain, step) for step in earlier)
+    parts = [f"First work out\n\n{groundwork}"] if earlier else []
+    parts += [f"{step.rules[0].why}\n\n$${notation.equation(chain, step)}$$" for step in steps]
+    rule = "\n\n".join(parts)
     values = _other_numbers(problem, blank, steps)
     if values is None:
         return (*own, rule)
@@ -42,7 +44,7 @@ def hints(problem: Problem, blank_id: str) -> tuple[str, ...]:
         for read in _inputs(steps)
     )
     working = _displayed(solved_step(chain, step, values, precision).working for step in steps)
-    return (*own, rule, f"The same step on other numbers. With\n\n{inputs}\n\nwe get\n\n{working}")
+    return (*own, rule, f"The same on other numbers. From\n\n{inputs}\n\nwe get\n\n{working}")
 
 
 def _displayed(lines: Iterable[str]) -> str:
@@ -60,7 +62,8 @@ def _other_numbers(
     chain, rng = problem.chain, Random(repr(problem.givens))
     own = {abs(entry) for given in problem.arrays.values() for entry in given.ravel().tolist()}
     keys = np.abs([entry for each in problem.blanks if each.step for entry in each.key])
-    secret = keys[(keys != 0) & (keys != 1)]
+    secret = keys[(keys != 0) & ~np.isclose(keys, 1)]
+    own.update(keys.round(9).tolist())
     for attempt in range(_TRIES):
         with np.errstate(all="ignore"):
             other = Working(chain, friendly_givens(chain, rng, own))

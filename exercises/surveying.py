@@ -1,15 +1,20 @@
 """What an author wants to know of a template: how many variants it has, and what they hide."""
 
 from dataclasses import dataclass, replace
+from random import Random
 
 import numpy as np
 
+from exercises.drawing import Draw
+from exercises.functions import LOSSES
 from exercises.hinting import hints
 from exercises.mistakes import MISTAKES
+from exercises.network import TemplateError
+from exercises.problem import Problem
 from exercises.solutions import worked_solution
 from exercises.swaps import swaps_for
 from exercises.template import Template
-from exercises.variants import generate
+from exercises.variants import generate, problem_for
 from exercises.vetting import standard_for
 
 _SAMPLES = 4
@@ -30,9 +35,12 @@ def survey(template: Template) -> Survey:
     for recipe in template.recipes:
         with np.errstate(all="ignore"):
             standard = standard_for(recipe)
+            for spare in standard.spares:
+                _check_numbers(spare.draw)
+                _check_options(problem_for(template, 0, spare, Random(0)))
         passing = sum(trial.draw.possibilities for trial in standard.passed)
         variants += max(1, passing // standard.draws)
-        for seed in range(_SAMPLES):
+        for seed in range(round(_SAMPLES * recipe.share)):
             problem = generate(replace(template, recipes=(recipe,)), seed)
             detections.append(set(problem.detects))
         worked_solution(problem)
@@ -44,3 +52,25 @@ def survey(template: Template) -> Survey:
     always, ever = set.intersection(*detections), set.union(*detections)
     groups = (always, ever - always, possible - ever)
     return Survey(variants, *(tuple(m for m in MISTAKES if m in group) for group in groups))
+
+
+def _check_numbers(draw: Draw) -> None:
+    """Numbers that the chain can work with, but that no author means."""
+    network, givens = draw.recipe.network, draw.givens
+    if "eta" in givens and givens["eta"].item() <= 0:
+        raise TemplateError("givens.eta must be above 0.")
+    if ("softmax", 1) in zip(network.activations, draw.units[1:], strict=True):
+        raise TemplateError("activations: softmax needs a layer of two units or more.")
+    if network.loss and LOSSES[network.loss].logarithmic:
+        if network.activations[-1] not in ("sigmoid", "softmax"):
+            raise TemplateError("loss: cross-entropy needs a sigmoid or softmax output.")
+        if "y" in givens and (abs(givens["y"] - 0.5) > 0.5).any():
+            raise TemplateError("loss: cross-entropy needs y to lie from 0 to 1.")
+
+
+def _check_options(problem: Problem) -> None:
+    choices = {f"blanks.{blank.id}": blank.options for blank in problem.blanks}
+    choices["forecast"] = problem.forecast.options if problem.forecast else ()
+    for key, options in choices.items():
+        if len({option.text for option in options}) < len(options):
+            raise TemplateError(f"{key}.options: two of them read the same.")

@@ -1,5 +1,6 @@
 """Reading a template's TOML tables, with errors that name the key."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any, TypeVar
@@ -11,6 +12,10 @@ T = TypeVar("T")
 
 MAX_ITEMS = 40
 MAX_TEXT = 4000
+QUOTES_ADVICE = "Put text that has a backslash in 'single quotes', where it stays as written."
+
+# What TOML makes of \beta, \frac, \rho and \times in double quotes. A tab may indent a line.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]|[^\n\t]\t|^\t[a-z]")
 
 _KIND_NAMES = {
     str: "text in quotes",
@@ -91,6 +96,8 @@ def _checked(value: object, kind: type[T], key: str) -> T:
         raise TemplateError(f"{key} must be {_KIND_NAMES[kind]}.")
     if isinstance(value, str) and len(value) > MAX_TEXT:
         raise TemplateError(f"{key} can have {MAX_TEXT} characters.")
+    if isinstance(value, str) and _CONTROL.search(value):
+        raise TemplateError(f"{key} holds a control character. {QUOTES_ADVICE}")
     if isinstance(value, list | dict) and len(value) > MAX_ITEMS:
         raise TemplateError(f"{key} can have {MAX_ITEMS} entries.")
     return value

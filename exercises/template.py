@@ -16,11 +16,18 @@ from exercises.network import MATRICES, MAX_LAYERS, Network, TemplateError, is_s
 from exercises.questions import Question, parse_forecast, parse_question
 from exercises.rounding import Precision
 from exercises.sources import Source, parse_source
-from exercises.tables import Table, one_of
+from exercises.tables import QUOTES_ADVICE, Table, one_of
 
 MAX_TEMPLATE = 40_000
 MAX_VARIATIONS = 12
 MAX_BLANKS = 30
+MAX_TITLE = 200
+MAX_LINE = 4500  # tomllib takes quadratic time over one long dotted key
+MAX_DRAWS = 3000
+# Each of these is worked out again for every variant.
+_MOST_USES = {"{{": 200, "nudged_loss": 24}
+# Characters of expressions to evaluate in the search for one variant: about a second's worth.
+_DRAWING_EFFORT = 600_000
 
 _FOLDER = Path(__file__).with_name("scenarios")
 _RECIPE_KEYS = (
@@ -48,6 +55,8 @@ class Recipe:
     diagram: bool
     forecast: Question | None
     closing: Text
+    share: float  # of the effort that vetting may spend, which many variations must divide
+    most_draws: int
 
     @property
     def drawn(self) -> bool:
@@ -107,21 +116,13 @@ def _read(path: Path) -> Template:
 def parse_template(source: str | bytes, id: str = "custom") -> Template:
     if isinstance(source, bytes):
         source = str(from_bytes(source, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
-    if len(source) > MAX_TEMPLATE:
-        raise TemplateError(f"A template can have {MAX_TEMPLATE:,} characters.")
-    try:
-        table = Table(tomllib.loads(source.removeprefix("\ufeff")), "", _KEYS)
-    except (tomllib.TOMLDecodeError, ValueError) as error:
-        if isinstance(error, TemplateError):
-            raise
-        raise TemplateError(f"This is not valid TOML: {error}.") from None
-    except RecursionError:
-        raise TemplateError("This template's lists are nested too deeply.") from None
+    _check_size(source)
+    table = Table(_toml(source), "", _KEYS)
     return Template(
         id=id,
-        title=table.get("title", str, "Work through the chain"),
+        title=_heading(table, "title", "Work through the chain"),
         summary=table.get("summary", str, ""),
-        topic=table.get("topic", str, "More problems"),
+        topic=_heading(table, "topic", "More problems"),
         order=table.get("order", int, 0),
         varies=table.get("varies", bool, True),
         source=source,
@@ -129,17 +130,50 @@ def parse_template(source: str | bytes, id: str = "custom") -> Template:
     )
 
 
+def _check_size(source: str) -> None:
+    if len(source) > MAX_TEMPLATE:
+        raise TemplateError(f"A template can have {MAX_TEMPLATE:,} characters.")
+    for number, line in enumerate(source.split("\n"), 1):
+        if len(line) > MAX_LINE:
+            raise TemplateError(f"Line {number} is too long: one can have {MAX_LINE:,} characters.")
+    for text, most in _MOST_USES.items():
+        if source.count(text) > most:
+            raise TemplateError(f"A template can use `{text}` {most} times.")
+
+
+def _toml(source: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(source.removeprefix("\ufeff"))
+    except ValueError as error:
+        advice = f" {QUOTES_ADVICE}" if "Unescaped" in str(error) or "hex" in str(error) else ""
+        raise TemplateError(f"This is not valid TOML: {error}.{advice}") from None
+    except RecursionError:
+        raise TemplateError("This template's lists are nested too deeply.") from None
+
+
+def _heading(table: Table, key: str, default: str) -> str:
+    text = table.get(key, str, default).strip()
+    if not 1 <= len(text) <= MAX_TITLE:
+        raise TemplateError(f"{key} must have from 1 to {MAX_TITLE} characters.")
+    return text
+
+
 def _recipes(table: Table) -> tuple[Recipe, ...]:
+    _check_order(table)
     variations = table.tables("variations", _RECIPE_KEYS)
     if len(variations) > MAX_VARIATIONS:
         raise TemplateError(f"variations: a template can have {MAX_VARIATIONS}.")
-    recipes = []
+    recipes = [] if variations else [_recipe(table, 1)]
     for variation in variations:
         try:
-            recipes.append(_recipe(Table(_overlaid(table.entries, variation.entries), "")))
+            overlaid = Table(_overlaid(table.entries, variation.entries), "")
+            recipes.append(_recipe(overlaid, min(1, 2 / len(variations))))
         except TemplateError as error:
             raise TemplateError(f"With {variation.path}: {error}") from None
-    return tuple(recipes) or (_recipe(table),)
+    asked = {question.id for recipe in recipes for question in recipe.questions}
+    if unused := [name for name in table.table("blanks") if name not in asked]:
+        raise TemplateError(f"blanks.{unused[0]} is never asked. Add it to `ask`.")
+    return tuple(recipes)
 
 
 def _overlaid(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -155,7 +189,7 @@ def _overlaid(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
     return merged
 
 
-def _recipe(table: Table) -> Recipe:
+def _recipe(table: Table, share: float) -> Recipe:
     network = _network(table)
     givens = table.table("givens")
     values = table.table("values")
@@ -181,7 +215,25 @@ def _recipe(table: Table) -> Recipe:
         diagram=table.get("diagram", bool, True),
         forecast=parse_forecast(table) if "forecast" in table else None,
         closing=table.text("closing"),
+        share=share,
+        most_draws=_most_draws(table),
     )
+
+
+def _check_order(table: Table) -> None:
+    """In TOML a key written below a [heading] belongs to that table."""
+    for name in table.table("givens"):
+        if name in _KEYS and name != "loss":
+            raise TemplateError(f"givens.{name}: put `{name}` above [givens].")
+
+
+def _most_draws(table: Table) -> int:
+    sources = (*table.table("values").entries.values(), *table.table("givens").entries.values())
+    text = "".join(
+        item for item in (*sources, *table.get("require", list, [])) if type(item) is str
+    )
+    effort = len(text) + 300 * text.count("nudged_loss")
+    return min(MAX_DRAWS, _DRAWING_EFFORT // max(1, effort))
 
 
 def _network(table: Table) -> Network:

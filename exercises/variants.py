@@ -11,11 +11,13 @@ from exercises.blanks import blank_for, filled, forecast_for
 from exercises.bugs import planted
 from exercises.conventions import conventions
 from exercises.drawing import Draw
+from exercises.formulas import step_named
 from exercises.mistakes import MISTAKES
+from exercises.network import TemplateError
 from exercises.problem import Blank, Problem, as_given
 from exercises.samples import formula_mistakes
 from exercises.template import Template, load_template
-from exercises.vetting import vetted_draw
+from exercises.vetting import Vetted, standard_for, vetted_draw
 from exercises.written import array_tex
 
 
@@ -25,32 +27,41 @@ def generate(scenario: str | Path | Template, seed: int = 0) -> Problem:
     rng = Random(f"{template.id}:{seed}")
     recipe = rng.choice(template.recipes)
     with np.errstate(all="ignore"):
-        draw, sights, _ = vetted_draw(recipe, rng)
-        working, blanks = planted(draw, rng) if recipe.bug_lines else ("", [])
-        blanks += [blank_for(question, draw, rng) for question in recipe.questions]
-        shown = {sight.mistake for sight in sights if not sight.blank.startswith("bug_")}
-        shown.update(_also_detected(draw, blanks))
-        return Problem(
-            scenario=template.id,
-            seed=int(seed),
-            title=template.title,
-            story=f"{filled(recipe.story, draw)}\n\n{working}".strip(),
-            conventions=tuple(conventions(draw.chain, draw.units, blanks, recipe.precision)),
-            network=recipe.network,
-            precision=recipe.precision,
-            sizes=draw.units,
-            show_diagram=recipe.diagram,
-            givens={step_id: as_given(step_id, given) for step_id, given in draw.givens.items()},
-            shown_givens=tuple(
-                f"{notation.symbol(draw.chain, step_id)} = {array_tex(given)}"
-                for step_id, given in draw.givens.items()
-                if step_id not in recipe.hidden
-            ),
-            blanks=tuple(blanks),
-            detects=tuple(mistake for mistake in MISTAKES if mistake in shown),
-            forecast=forecast_for(recipe.forecast, draw) if recipe.forecast else None,
-            closing=filled(recipe.closing, draw),
-        )
+        spares = standard_for(recipe).spares
+        try:
+            return problem_for(template, seed, vetted_draw(recipe, rng), rng)
+        except TemplateError:  # on these numbers alone, perhaps: a student must still get a problem
+            return problem_for(template, seed, rng.choice(spares), rng)
+
+
+def problem_for(template: Template, seed: int, vetted: Vetted, rng: Random) -> Problem:
+    draw, sights, _ = vetted
+    recipe = draw.recipe
+    working, blanks = planted(draw, rng) if recipe.bug_lines else ("", [])
+    blanks += [blank_for(question, draw, rng) for question in recipe.questions]
+    shown = {sight.mistake for sight in sights if not sight.blank.startswith("bug_")}
+    shown.update(_also_detected(draw, blanks))
+    return Problem(
+        scenario=template.id,
+        seed=int(seed),
+        title=template.title,
+        story=f"{filled(recipe.story, draw)}\n\n{working}".strip(),
+        conventions=tuple(conventions(draw.chain, draw.units, blanks, recipe.precision)),
+        network=recipe.network,
+        precision=recipe.precision,
+        sizes=draw.units,
+        show_diagram=recipe.diagram,
+        givens={step_id: as_given(step_id, given) for step_id, given in draw.givens.items()},
+        shown_givens=tuple(
+            f"{notation.symbol(draw.chain, step_id)} = {array_tex(given)}"
+            for step_id, given in draw.givens.items()
+            if step_id not in recipe.hidden
+        ),
+        blanks=tuple(blanks),
+        detects=tuple(mistake for mistake in MISTAKES if mistake in shown),
+        forecast=forecast_for(recipe.forecast, draw) if recipe.forecast else None,
+        closing=filled(recipe.closing, draw),
+    )
 
 
 def _also_detected(draw: Draw, blanks: Sequence[Blank]) -> Iterator[str]:
@@ -61,9 +72,9 @@ def _also_detected(draw: Draw, blanks: Sequence[Blank]) -> Iterator[str]:
         if blank.kind in ("shape", "vector", "matrix") or blank.matrix_formula:
             yield "wrong-shape"
         if blank.kind == "formula" and blank.step:
-            yield from formula_mistakes(
-                draw.recipe.network, blank.matrix_formula, blank.step, formulas
-            )
+            matrix = blank.matrix_formula
+            known = formulas | {step_named(name, matrix) for name in blank.names}
+            yield from formula_mistakes(draw.recipe.network, matrix, blank.step, known)
         elif blank.kind != "shape" and any(blank.key):
             yield from ("sign-slip", "decimal-slip")
             if any(blank.band) and any(float(f"{entry:.2g}") != entry for entry in blank.key):

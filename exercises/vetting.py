@@ -21,13 +21,13 @@ from exercises.swaps import Swap, swaps_for
 from exercises.template import Recipe
 
 TRIALS = 48
-MAX_DRAWS = 3000
 # Bounds on the swaps tried, so that even the largest template takes a second or two.
 _TRIAL_EFFORT, _GENERATING_EFFORT = 9_000, 20_000
 # What shows in fewer trials than this is luck, and is not demanded.
 _USUAL = 0.15
 # Nor is anything that would leave fewer trials than this passing: variants would be too rare.
 _FEWEST = 3
+_SPARES = 8
 
 
 class Sight(NamedTuple):
@@ -54,10 +54,15 @@ class Standard:
     passed: tuple[Vetted, ...]
     draws: int  # how many it took to get the trials
 
+    @property
+    def spares(self) -> tuple[Vetted, ...]:
+        """For when a draw breaks one of the template's expressions. A survey tries each."""
+        return self.passed[:_SPARES]
+
 
 def vetted_draw(recipe: Recipe, rng: Random) -> Vetted:
     standard = standard_for(recipe)
-    vettings = _GENERATING_EFFORT // standard.passed[0].effort if recipe.drawn else 0
+    vettings = int(recipe.share * _GENERATING_EFFORT / standard.passed[0].effort) * recipe.drawn
     for draw in islice(_draws(recipe, rng, Counter()), vettings):
         with suppress(Unfit):
             return _vetted(draw, standard.demanded)
@@ -65,7 +70,7 @@ def vetted_draw(recipe: Recipe, rng: Random) -> Vetted:
 
 
 def _draws(recipe: Recipe, rng: Random, refusals: Counter[str]) -> Iterator[Draw]:
-    for _ in range(MAX_DRAWS if recipe.drawn else 1):
+    for _ in range(recipe.most_draws if recipe.drawn else 1):
         try:
             yield Draw(recipe, rng)
         except Unfit as unfit:
@@ -81,7 +86,8 @@ def standard_for(recipe: Recipe) -> Standard:
             trials.append(_vetted(draw, frozenset()))
         except Unfit as unfit:
             refusals[str(unfit)] += 1
-        spent = tried >= 8 and sum(trial.effort for trial in trials) > _TRIAL_EFFORT
+        effort = sum(trial.effort for trial in trials)
+        spent = tried >= 8 * recipe.share and effort > _TRIAL_EFFORT * recipe.share
         if len(trials) == TRIALS or tried == 3 * TRIALS or spent:
             break
     if not trials:

@@ -39,7 +39,7 @@ class OwnWorking:
         self.entries = {
             name: Rounded.given(given, self.precision) for name, given in problem.arrays.items()
         }
-        self.unsound: set[str] = set()  # steps with a wrong method behind their entry
+        self.unsound: set[str] = set()  # steps whose entry has a wrong method behind it
         for answer in answers:
             if answer.blank.step and answer.blank.entry is None and answer.array is not None:
                 self.entries[answer.blank.step] = self._as_meant(answer, answer.array)
@@ -54,9 +54,11 @@ class OwnWorking:
         """For each answer outside its band. Earlier steps first, since later ones read them."""
         order = {step_id: at for at, step_id in enumerate(self.chain.steps)}
         wrong = (answer for answer in self.answers if not answer.right)
-        found = {}
+        found, guessed = {}, _one_number_throughout(self.answers)
         for answer in sorted(wrong, key=lambda answer: order.get(answer.blank.step or "", 0)):
-            if step_id := answer.blank.step:
+            if guessed and answer.array is not None:
+                finding = Finding(partly_right(answer, answer.in_band, "Not right yet."))
+            elif step_id := answer.blank.step:
                 finding = self._finding(answer, step_id)
                 if finding is not _TOO_EARLY and answer.blank.entry is None:
                     self.unsound |= {step_id} & self.known
@@ -138,6 +140,12 @@ class OwnWorking:
             for e in beside_key(answer, self.precision)
         ]
         return Rounded(array, np.reshape(drifts, array.shape), self.precision)
+
+
+def _one_number_throughout(answers: Sequence[Answer]) -> bool:
+    """Such a sheet follows in places by itself (1 × 1 = 1), and shows no method at all."""
+    entries = [entry for answer in answers for entry in answer.entries]
+    return len(answers) >= 3 and len(entries) >= 5 and len(set(entries)) == 1
 
 
 def _following(entries: Sequence[Entry]) -> list[bool]:

@@ -25,6 +25,7 @@ from grader.reading import (
     read_formula,
     read_matrix_formula,
 )
+from grader.reading.formulas import names_in
 
 # A scalar formula could agree with its key on part of the domain, so it needs more points.
 _UNIT_SAMPLES, _MATRIX_SAMPLES, _DIAGNOSIS_SAMPLES = 48, 4, 8
@@ -91,7 +92,9 @@ def formula_finding(
     typed = answer.on(samples)
     if typed is None or not typed.any():
         return Finding(_UNEQUAL, by_shape)
-    own = _carried(answer.blank, sheet, samples)
+    # A step that the formula calls by name is taken as it stands: right, and not to be blamed.
+    named = {step_named(n, answer.blank.matrix_formula) for n in names_in(answer.formula.tree)}
+    own = _carried(answer.blank, [a for a in sheet if a.blank.step not in named], samples)
     chain, networks = sample_networks(*samples, len(typed))
 
     def workings(way: Way) -> list[Working]:
@@ -107,7 +110,7 @@ def formula_finding(
                 return Finding(FOLLOWS)
     fits = [
         Fit(swap.mistake, answer.misfit) if answer.misfit else Fit.of(swap, chain)
-        for swap in swaps_for(chain, step_id, frozenset(own))
+        for swap in swaps_for(chain, step_id, frozenset({*own, *named}))
         if _same(typed, (working.replayed(swap.path) for working in taught))
     ]
     if _same(-typed, (working.worked(step_id) for working in taught)):
@@ -116,14 +119,12 @@ def formula_finding(
 
 
 def _carried(blank: Blank, sheet: Sequence[FormulaAnswer], samples: Samples) -> dict[str, Array]:
-    """The student's own steps. One that this blank may call by name keeps its true value."""
-    named = {step_named(name, blank.matrix_formula) for name in blank.names}
+    """The values that the student's own formulas give their steps."""
     return {
         other.blank.step: values
         for other in sheet
-        if other.blank.step and other.blank.step not in named
-        if other.blank.matrix_formula == blank.matrix_formula and not other.misfit
-        if (values := other.on(samples)) is not None
+        if other.blank.step and other.blank.matrix_formula == blank.matrix_formula
+        if not other.misfit and (values := other.on(samples)) is not None
     }
 
 

@@ -114,6 +114,10 @@ MISTAKES = (
             Wrong("gate", lambda gate_prev: gate_prev),
             Wrong("gate", lambda z_next, f: f.slope(z_next)),
             Wrong("gate", lambda z_prev, f: f.slope(z_prev)),
+            Wrong("gate", lambda a_next, f: f.slope_from_a(a_next), _curved),
+            Wrong(
+                "gate", lambda a_prev, f: f.slope_from_a(a_prev), lambda p: p.curved and p.layer > 1
+            ),
         ),
     ),
 )

@@ -74,7 +74,7 @@ class Arithmetic:
             self.check_pair("+", total, value)
             total = total + value
             # 0.1 + 0.2 − 0.3 must be an exact zero, since a zero key has no band.
-            if isinstance(total, float) and abs(total) < 1e-14 * abs(value):
+            if isinstance(total, float) and abs(total) < 1e-14 * np.abs(value):
                 total = 0.0
         return total
 

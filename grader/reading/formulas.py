@@ -95,8 +95,12 @@ def read_whole(
 
 def substitutes(working: Node, answer: Node) -> bool:
     """Whether a step changes variables, as σ(z)² = a² does. Only the question can vouch for it."""
-    before, after = _used(working, Name), _used(answer, Name)
+    before, after = names_in(working), names_in(answer)
     return bool(before and after and before != after)
+
+
+def names_in(tree: Node) -> set[str]:
+    return _used(tree, Name)
 
 
 def _used(tree: Node, *kinds: type[Name | Call]) -> set[str]:

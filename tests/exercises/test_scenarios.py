@@ -70,12 +70,15 @@ def test_it_has_a_forecast_hints_a_solution_and_a_closing_check(scenario):
 
 
 @every_scenario
-def test_hints_hold_no_key(scenario):
+def test_hints_work_an_example_and_hold_no_key(scenario):
     for problem in variants(scenario)[:4]:
         keys = {abs(entry) for blank in problem.blanks if blank.step for entry in blank.key}
         telling = {f"{key:.4f}" for key in keys if round(key, 2) != round(key, 4)}
         for blank in problem.blanks:
-            assert not telling & set(re.findall(r"\d+\.\d+", " ".join(hints(problem, blank.id))))
+            text = " ".join(hints(problem, blank.id))
+            assert not telling & set(re.findall(r"\d+\.\d+", text))
+            if blank.step and blank.key and not blank.shape_hidden:
+                assert "other numbers" in text
 
 
 @every_scenario

@@ -20,6 +20,7 @@ x = [2]
 W1 = [[0.5]]
 y = [1]
 """
+SAME_TWICE = "options = [{ text = 'Yes', when = true }, { text = 'Yes' }]"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -74,6 +75,16 @@ def test_drawn_numbers_are_redrawn_until_they_hide_nothing():
         ({"require": ["z1 ^ 2"]}, r"Write a power as \*\*"),
         ({"require": ["open('x')"]}, "'open' is not one of"),
         ({"require": ["z1.__class__"]}, "is not allowed"),
+        ({"story": "$\frac{1}{2} \times 3$"}, "story holds a control character. Put text"),
+        ({"story": r"{{ '\0' }}"}, "write each backslash in its text twice"),
+        ({"story": "{{ 1/0 }}"}, "story: '1/0' is not a finite number"),
+        ({"story": "{{ x }}" * 201}, "200 times"),
+        ({"story": "{{ nudged_loss(W1) }}"}, r"write nudged_loss\(given"),
+        ({"title": "t" * 201}, "title must have from 1 to 200"),
+        ({"givens": {"b1": "[]"}}, "a list has from 1 to 8 entries"),
+        ({"givens": {"ask": ["z1"]}}, r"put `ask` above \[givens\]"),
+        ({"blanks": {"z1": {"hint": "Multiply."}}}, "blanks.z1 is never asked"),
+        ({"plant_bug": ["dW1", "a1"]}, "list dW1 once, after the steps that it reads"),
         ({"story": "{{ 'a' * 9 }}"}, "text cannot be calculated with"),
         ({"loss": "cross_entropy", "activations": ["tanh"], "givens": {"x": [-2]}}, "not a finite"),
     ],
@@ -81,6 +92,32 @@ def test_drawn_numbers_are_redrawn_until_they_hide_nothing():
 def test_an_error_names_its_key(changes, message):
     with pytest.raises(TemplateError, match=message):
         neuron(**{"ask": ["loss"], **changes})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("y = [1]", "y = [1]\neta = -0.1", "eta must be above 0"),
+        ("y = [1]", "y = [1]\n[forecast]\nquestion = 'Up?'\n" + SAME_TWICE, "read the same"),
+    ],
+)
+def test_a_survey_refuses_what_no_author_means(old, new, message):
+    with pytest.raises(TemplateError, match=message):
+        survey(parse_template(WHOLE.replace(old, new)))
+
+
+def test_a_survey_refuses_a_target_that_is_no_probability():
+    source = WHOLE.replace("half_squared_error", "binary_cross_entropy").replace("[1]", "[5]")
+    with pytest.raises(TemplateError, match="needs y to lie from 0 to 1"):
+        survey(parse_template(source))
+
+
+def test_numbers_that_break_an_expression_never_reach_a_student():
+    givens = {"x": {"between": [0.1, 3]}}
+    problems = [neuron(["z1"], givens=givens, story="{{ 1/(x-2) }}", seed=n) for n in range(150)]
+    drawn = {problem.givens["x"][0] for problem in problems}
+    assert len(drawn) > 20
+    assert 2 not in drawn
 
 
 def test_broken_toml_names_its_line():

@@ -75,12 +75,18 @@ def test_a_formula_follows_from_the_students_own():
         ("delta1", "(W2^T δ2) ⊙ f'(z2)", "gate-wrong-layer"),
         ("dW2", "a1 δ2^T", "gradient-transposed"),
         ("dW2", "δ2 z1^T", "z-for-input"),
+        ("dW2", "-δ2 a1^T", "sign-slip"),
         ("dW2", "δ2 a1", "wrong-shape"),
         ("dW1", "((W2^T δ2) ⊙ f'(z1)) x^T", "correct"),
     ],
 )
 def test_matrix_formulas(blank, text, expected):
     assert outcome(variant("matrix-formula", loss="half_squared_error"), blank, text) == expected
+
+
+def test_a_matrix_formula_follows_from_a_step_that_it_writes_out():
+    problem = variant("matrix-formula", loss="half_squared_error")
+    assert outcome(problem, "dW1", "W2^T δ2 x^T", delta1="W2^T δ2") == "follows"
 
 
 def test_an_illegal_product_gives_the_dimensions_that_clash():

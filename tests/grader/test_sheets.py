@@ -108,9 +108,7 @@ def test_a_mistake_in_a_step_left_blank_is_still_named():
 def test_the_mistake_that_explains_most_blanks_wins():
     # For y = 1 the absolute error is the reversed one; only the second output tells them apart.
     givens = {"W1": [[0.5], [-0.3]], "b1": [0, 0], "y": [1, 0]}
-    blanks = {
-        name: {"step": "da1", "entry": [row, 1]} for row, name in ((1, "first"), (2, "other"))
-    }
+    blanks = {"first": {"step": "da1", "entry": [1, 1]}}
     problem = neuron(["first", "delta1"], givens=givens, blanks=blanks)
     typed = {"first": "0.2689", "delta1": "[0.0529, 0.0811]"}
     assert outcome(problem, typed, "first") == ("incorrect", "error-absolute")
@@ -137,6 +135,19 @@ def test_under_cross_entropy_delta_may_go_the_long_way_round():
 def test_a_tiny_value_follows_only_by_its_digits(delta, verdict):
     typed = {"da1": "-0.002", "gate1": "0.002", "delta1": delta}
     assert outcome(neuron(CHAIN), typed, "delta1") == (verdict, None)
+
+
+@pytest.mark.parametrize("guess", ["0.0001", "0.5", "2", "1e9"])
+def test_one_number_in_every_blank_earns_nothing(guess):
+    problem = neuron([*CHAIN, "db1"])
+    assert grade(problem, dict.fromkeys([*CHAIN, "db1"], guess)).score == 0
+
+
+def test_every_gate_taken_from_the_layer_above_is_named_from_cached_activations():
+    givens = {"a1": [0.2], "a2": [0.7], "a3": [0.9]}
+    problem = problem_from(activations=["sigmoid"] * 3, ask=["gate1", "gate2"], givens=givens)
+    marks = grade(problem, {"gate1": "0.21", "gate2": "0.09"}).marks
+    assert {mark.mistake for mark in marks.values()} == {"gate-wrong-layer"}
 
 
 def test_zeros_do_not_follow_by_standing_beside_a_guess():
