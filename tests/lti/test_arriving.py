@@ -140,9 +140,11 @@ def test_links_copied_to_a_new_term_open_the_copies(canvas, room):
     old = room.homework()
     choose(canvas.launch("ida", [INSTRUCTOR], context="new"), **NEW, source=room.course.pk)
     copy = Course.objects.get(title="Autumn").assignments.get()
-    response = canvas.launch("ida", [INSTRUCTOR], assignment=old, context="new")
-    assert place(response) == copy.get_absolute_url()
-    assert Column.objects.get().assignment == copy
+    for title in (old.title, "Renamed"):
+        copy.course.assignments.update(title=title)
+        response = canvas.launch("ida", [INSTRUCTOR], assignment=old, context="new")
+        assert place(response) == copy.get_absolute_url()
+        assert Column.objects.get().assignment == copy
 
 
 def test_a_link_reaches_no_other_courses_assignment_and_no_draft(canvas, room):

@@ -36,7 +36,7 @@ class Lines(forms.CharField):
 class PlatformForm(ModelForm[Platform]):
     sites = Lines(
         label="Address of the LMS",
-        help_text="Such as https://school.instructure.com. If it has several, give each on a line.",
+        help_text="Such as https://lms.example.edu. If it has several, give each on a line.",
     )
     deployments = Lines(
         label="Deployment IDs",

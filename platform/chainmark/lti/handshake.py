@@ -14,6 +14,7 @@ from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils import timezone
+from jwcrypto.common import JWException
 from pylti1p3.contrib.django.message_launch import DjangoMessageLaunch
 from pylti1p3.exception import LtiException
 from pylti1p3.registration import Registration, TKeySet
@@ -69,7 +70,7 @@ def find_platform(parameters: Mapping[str, Any]) -> Platform:
     if len(candidates) != 1:
         raise Refusal(
             "This LMS is not registered here",
-            f"The site's administrator can register it or switch it on. Its issuer is {issuer}, "
+            f"The site's administrator can register it or switch it on. Its issuer is “{issuer}”, "
             f"and its client ID is {client_id or 'not given'}.",
         )
     return candidates[0]
@@ -207,7 +208,7 @@ def _check_signature(request: HttpRequest, platform: Platform, key_id: object) -
     token = _Token(request, keys)
     try:
         token.validate_jwt_format().validate_jwt_signature()
-    except LtiException:
+    except (LtiException, JWException):
         advice = f"Try again from the LMS in a minute. If this page returns: {_TELL.lower()}"
         raise Refusal("This launch does not bear the LMS's signature", advice) from None
     try:

@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from jwcrypto.jwk import JWK
 from pylti1p3.registration import Registration
+from requests import Response
 
 from .calls import CallError, Line
 from .models import Platform, ToolKey
@@ -82,7 +83,7 @@ def refresh_keys(platform: Platform, line: Line) -> None:
     row.update(keys=platform.keys, keys_failure="", keys_due_at=now + REFRESH_EVERY)
 
 
-def _signing_keys(response: Any) -> list[dict[str, Any]]:
+def _signing_keys(response: Response) -> list[dict[str, Any]]:
     with suppress(ValueError, LookupError, TypeError, AttributeError):
         usable = [key for key in response.json()["keys"] if key.get("kty") == "RSA"]
         if usable := [key for key in usable if key.get("alg", "RS256").startswith("RS")]:

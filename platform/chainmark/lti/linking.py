@@ -76,7 +76,7 @@ def note_launch(link: Link, message: Message) -> None:
     }
     if news := {name: new for name, new in told.items() if new and new != getattr(link, name)}:
         Link.objects.filter(pk=link.pk).update(**news)
-    assignment = find_assignment(link, message.assignment_id)
+    assignment = launched_assignment(link, message)
     if assignment and message.column_url:
         note_column(link, assignment, message.column_url)
 
@@ -96,6 +96,15 @@ def note_column(link: Link, assignment: Assignment, url: str) -> Column:
 
 def column_path(url: str) -> str:
     return urlsplit(url)._replace(scheme="", netloc="").geturl() if origin(url) else url
+
+
+def launched_assignment(link: Link, message: Message) -> Assignment | None:
+    found = find_assignment(link, message.assignment_id)
+    if message.assignment_id and not (found and str(found.pk) == message.assignment_id):
+        # A link that was once matched by title keeps its assignment when titles change.
+        column = link.columns.filter(path=column_path(message.column_url)).first()
+        return column.assignment if column else found
+    return found
 
 
 def find_assignment(link: Link, assignment_id: str) -> Assignment | None:

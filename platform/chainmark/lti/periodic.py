@@ -7,7 +7,7 @@ from chainmark.jobs import Job
 from .tasks import call_platforms, find_changed_scores, forget_launches
 
 JOBS = [
-    Job(find_changed_scores, every=timedelta(seconds=20)),
+    Job(find_changed_scores, every=timedelta(seconds=10)),
     Job(call_platforms, every=timedelta(seconds=3)),
     Job(forget_launches, every=timedelta(minutes=10)),
 ]

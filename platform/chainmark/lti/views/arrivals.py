@@ -153,7 +153,7 @@ def _create(form: NewCourseForm, owner: User) -> Course:
 
 def _destination(request: HttpRequest, visit: Visit, link: Link, seat: Enrolment) -> HttpResponse:
     wanted = visit.message.assignment_id
-    assignment = linking.find_assignment(link, wanted)
+    assignment = linking.launched_assignment(link, visit.message)
     if visit.message.picking is not None:
         messages.info(request, f"When the assignments are ready, go back to {visit.platform}.")
     elif assignment and (assignment.published_at or seat.is_staff):

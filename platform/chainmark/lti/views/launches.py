@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from .. import handshake
 from ..keys import public_jwk, published_keys
-from ..linking import find_assignment, find_link
+from ..linking import find_link, launched_assignment
 from ..services import MANAGE_COLUMNS, POST_SCORES, READ_RESULTS, READ_ROSTER
 from .arrivals import go_to_arrival, linked_or_linkable
 from .framing import framed_page, launch_view, require_own_page
@@ -66,7 +66,7 @@ def launch(request: HttpRequest) -> HttpResponse:
     elif _has_own_window(request):
         response = go_to_arrival(request, visit)
     else:
-        assignment = link and find_assignment(link, visit.message.assignment_id)
+        assignment = link and launched_assignment(link, visit.message)
         shown = assignment if assignment and assignment.published_at else None
         context = {"visit": visit, "assignment": shown}
         response = framed_page(request, visit.platform, "lti/open.html", context)

@@ -1,0 +1,109 @@
+"""Chromium, with the LMS at 127.0.0.1 and the site at localhost: two sites, as in real use."""
+
+import pytest
+from django.core.signals import request_started
+
+from chainmark.assignments.adjusting import override
+from chainmark.courses.models import Course, Enrolment
+from tests.lti.loopback import Reply
+from tests.lti.visiting import Visitor, homework
+from tests.support.pages import check_page
+
+
+@pytest.fixture
+def no_cookies_in_frames():
+    """As Safari has it."""
+
+    def strip(environ, **_):
+        if environ.get("HTTP_SEC_FETCH_DEST") == "iframe":
+            environ.pop("HTTP_COOKIE", None)
+
+    request_started.connect(strip)
+    yield
+    request_started.disconnect(strip)
+
+
+def in_frame(page, lms, sub, link):
+    page.goto(f"{lms.url}/course?as={sub}&link={link}")
+    return page.frame_locator("iframe")
+
+
+def window_from(page, control):
+    with page.context.expect_page() as opened:
+        control.click()
+    window = opened.value
+    window.complaints = page.complaints
+    return window
+
+
+def test_from_the_first_launch_to_a_students_assignment(reference, new_page, sync):
+    page = new_page()
+    frame = in_frame(page, reference, "ida", "pick")
+    window = window_from(page, frame.get_by_role("button", name="Set up in a new window"))
+    window.get_by_role("heading", name="Welcome, Ida Noether").wait_for()
+    check_page(window, "lti-account")
+    window.get_by_role("button", name="I am new here").click()
+    window.get_by_role("heading", name="Set up Machine Learning").wait_for()
+    check_page(window, "lti-link")
+    window.get_by_role("button", name="Create and link").click()
+    window.get_by_text("is linked to Reference").wait_for()
+    course = Course.objects.get()
+    first, _ = homework(course, "Week 1"), homework(course, "Week 2")
+
+    frame.get_by_role("button", name="Continue").first.click()
+    frame.get_by_label("Week 1").check()
+    frame.get_by_role("button", name="Add to Reference").click()
+    frame.get_by_role("heading", name="Placed 1").wait_for()
+
+    student = new_page()
+    frame = in_frame(student, reference, "ada", 0)
+    work = window_from(student, frame.get_by_role("button", name="Open in a new window"))
+    work.wait_for_url(f"**{first.get_absolute_url()}")
+    assert work.get_by_label("Account of Ada Byron").is_visible()
+
+    reference.people |= {"bo": ("Bo Chen", "Learner"), "cy": ("Cy Young", "Learner")}
+    sync()
+    Enrolment.objects.create(course=course, name="Di Fox")
+    for name in ("Ada Byron", "Bo Chen"):
+        seat = Enrolment.objects.get(name=name)
+        override(Enrolment.objects.get(role="instructor"), first, seat, 4, "Oral exam")
+    answer, refusal = reference.answer, Reply({"error": "Still unpublished"}, 422)
+    reference.answer = lambda call: refusal if b'"bo"' in call.body else answer(call)
+    sync()
+    reference.answer = answer
+    window.get_by_role("link", name="LMS", exact=True).click()
+    window.get_by_text("Still unpublished").wait_for()
+    check_page(window, "lti-course")
+    window.get_by_role("link", name="Bo Chen").click()
+    check_page(window, "lti-person")
+    window.get_by_role("button", name="Send again").click()
+    window.get_by_text("1 score will be sent").wait_for()
+    sync()
+    assert [score["userId"] for _, score in reference.scores] == ["ada", "bo"]
+
+
+def test_where_frames_get_no_cookies_a_window_takes_over(reference, page, no_cookies_in_frames):
+    Visitor(reference, "ida").set_up_course()
+    homework(Course.objects.get(), "Week 1")
+    frame = in_frame(page, reference, "ida", "pick")
+    window = window_from(page, frame.get_by_role("link", name="Open in a new window"))
+    window.get_by_label("Week 1").check()
+    check_page(window, "lti-picker")
+    with window.expect_event("close"):
+        window.get_by_role("button", name="Add to Reference").click()
+    frame.get_by_role("heading", name="Placed 1").wait_for()
+
+    frame = in_frame(page, reference, "ada", 0)
+    window = window_from(page, frame.get_by_role("link", name="Open in a new window"))
+    window.get_by_label("Account of Ada Byron").wait_for()
+    assert window.get_by_role("heading", name="Week 1").is_visible()
+
+
+def test_the_administrators_pages_and_a_refusal(reference, page, sign_in):
+    page.goto("/lti/login/?iss=elsewhere&login_hint=1")
+    check_page(page, "lti-refused")
+    sign_in(page, reference.administrator)
+    page.goto("/lms/")
+    check_page(page, "lti-platforms")
+    page.get_by_role("link", name="Moodle").click()
+    check_page(page, "lti-register")
