@@ -48,5 +48,6 @@ def test_a_hanging_lms_holds_up_nothing_and_gets_the_score_later(tmp_path, start
         assert not lms.scores
 
         released.set()
+        ida.post("/courses/1/lms/resend/")  # ends the pause, if the call timed out meanwhile
         wait_until(lambda: lms.scores, "the score", seconds=90)
         assert [(score["userId"], score["scoreGiven"]) for _, score in lms.scores] == [("ada", 0)]
