@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from chainmark.assignments.publishing import Pick
+from chainmark.authoring import papers
 from tests.assignments.classroom import Classroom
 from tests.support.pages import check_page
 
@@ -76,3 +77,12 @@ def test_print_papers_keys_and_solutions(page, room, tmp_path):
         sides[part] = len(re.findall(rb"/Type /Page\b", pdf))
         page.go_back()
     assert sides["Keys"] < sides["Papers"] < sides["Solutions"]
+
+
+def test_printing_waits_for_papers_that_are_still_being_drawn(page, room):
+    paper_set = papers.order(room.homework(), 3)
+    page.goto(f"/courses/{room.course.pk}/papers/{paper_set.pk}/keys/")
+    expect(page.get_by_role("button", name="Print")).to_be_disabled()
+    papers.draw_papers(paper_set)
+    expect(page.get_by_role("button", name="Print")).to_be_enabled()
+    expect(page.locator(".paper")).to_have_count(3)

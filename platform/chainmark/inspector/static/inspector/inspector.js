@@ -88,7 +88,7 @@ function edit(field) {
 function follow(link) {
   inTurn(() => {
     if (!link.isConnected || !link.hasAttribute("href")) return;
-    if ("afresh" in link.dataset) edits.clear();
+    edits.clear(); // By now, only what could not be read is left.
     return show(link.getAttribute("href"), pushAddress);
   });
 }
