@@ -18,7 +18,8 @@ def spoil(variant):
     """Make 77 the stored key of the last blank, and give the field that holds it."""
     *others, last = variant.problem.blanks
     spoiled = replace(variant.problem, blanks=(*others, replace(last, answer="77", key=(77.0,))))
-    Snapshot.objects.filter(pk=variant.snapshot_id).update(problem=spoiled.to_dict())
+    snapshot = Snapshot.objects.create(problem=spoiled.to_dict())
+    Variant.objects.filter(pk=variant.pk).update(snapshot=snapshot)
     return f"answer-{last.id}"
 
 

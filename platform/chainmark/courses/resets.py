@@ -17,12 +17,16 @@ from .models import Enrolment, Role
 
 LIFETIME = timedelta(days=1)
 _SCOPE = "course-reset:"
+# Such an account is the person's identity in all their future courses. A site may have neither.
+_OTHER_SIGN_INS = ("lms_people", "socialaccount_set")
 
 
 def obstacle(staff: Enrolment, user: User | None) -> str:
     """Why this member of staff may not reset that account, if they may not."""
     if user is None or not visible_students(staff).filter(user=user).exists():
         return "Only a current student who has an account can be given a password link."
+    if any(hasattr(user, name) and getattr(user, name).exists() for name in _OTHER_SIGN_INS):
+        return "This student signs in through the LMS or single sign-on, and needs no password."
     if settings.MAIL_ENABLED and user.email:
         return "This student can ask for a new password by mail, on the sign-in page."
     other_seats = user.enrolments.exclude(course=staff.course_id, role=Role.STUDENT)

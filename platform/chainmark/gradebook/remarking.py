@@ -28,11 +28,13 @@ class FreshMarks:
     scores_differ: bool
 
     def save_keys(self) -> None:
-        """Later attempts and the solution use the new keys. The givens stay as they were."""
+        """Later attempts and the solution use the new keys. The givens stay as they were.
+
+        The old snapshot is kept, since a request in flight may be about to read it.
+        """
         for variant, snapshot in self.rekeyed:
             snapshot.save(force_insert=True)
             Variant.objects.filter(pk=variant.pk).update(snapshot=snapshot)
-            Snapshot.objects.filter(pk=variant.snapshot_id, variants=None).delete()
 
     def save_marks(self, may_lower: bool) -> tuple[Grade, Grade]:
         """The grade before, and with the new marks, which are taken back if they may not fall."""
