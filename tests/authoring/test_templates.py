@@ -77,7 +77,7 @@ def test_only_a_built_in_can_be_copied(room):
 
 
 def test_unfinished_work_is_kept_but_not_offered(room):
-    post(room, "new", source=STARTER + "oops")
+    post(room, "new", source=STARTER + r'"\u0000" = 1 # oops')
     own = OwnTemplate.objects.get()
     assert own.source.endswith("oops") and own.scenario not in templates_for(room.course)
     post(room, "edit", own, source=STARTER, revision=own.revision)

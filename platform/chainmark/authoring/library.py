@@ -65,5 +65,6 @@ def _checked(source: str, title: str) -> dict[str, str]:
         title = template.title
         Report.of(template)
     except TemplateError as error:
-        fault = str(error)
+        # The error may quote an escaped NUL, which PostgreSQL cannot store.
+        fault = str(error).replace("\0", "\ufffd")
     return {"source": source, "title": title[:200], "fault": fault}
