@@ -165,9 +165,10 @@ def test_undiagnosed_answers_are_grouped_across_variants(lab):
     homework, cy = lab.homework(), lab.enrol("Cy")
     for student, scale in ((lab.ada, 77), (lab.bob, 77), (cy, -310)):
         lab.do(homework, student, scale=scale)
+    lab.do(lab.homework(), cy, scale=-310)
     assert lab.download("undiagnosed") == [
-        ["Gradients", "77.0", "2", "2", "1"],
-        ["Gradients", "-310.0", "1", "1", "1"],
+        ["Gradients", "-310.0", "1", "1", "2", "2"],
+        ["Gradients", "77.0", "0", "2", "2", "1"],
     ]
     page = lab.read(lab.instructor, lab.page("oddity", "gradient_77.0"))
     assert "Ada" in page and "Bob" in page and ">Cy" not in page

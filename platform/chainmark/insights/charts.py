@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chainmark.insights.mistakes import Tally
+from chainmark.insights.mistakes import Tally, is_few
 from chainmark.insights.steps import Break
 
 # The symbol at each node of the chain, and the part of the chain that it belongs to.
@@ -30,6 +30,7 @@ class Bar:
     centre: float
     width: float
     height: float
+    few: bool
 
     @property
     def top(self) -> float:
@@ -55,7 +56,10 @@ class Node:
 
 
 def columns(weeks: range, tallies: Sequence[Tally]) -> Columns:
-    tallest, step = max((t.share or 0 for t in tallies), default=0) or 1, 100 / max(len(weeks), 4)
+    """A week with few students is drawn hollow and sets no scale, or 1 of 1 would dwarf the rest."""
+    busiest = max((tally.exposed for tally in tallies), default=0)
+    sound = (tally.share or 0 for tally in tallies if not is_few(tally.exposed, busiest))
+    tallest, step = max(sound, default=0) or 1, 100 / max(len(weeks), 4)
     return Columns(
         [
             Bar(
@@ -64,7 +68,8 @@ def columns(weeks: range, tallies: Sequence[Tally]) -> Columns:
                 left=round(step * (at + 0.18), 2),
                 centre=round(step * (at + 0.5), 2),
                 width=round(step * 0.64, 2),
-                height=round(100 * (tally.share or 0) / tallest, 1),
+                height=round(100 * min((tally.share or 0) / tallest, 1), 1),
+                few=is_few(tally.exposed, busiest),
             )
             for at, (week, tally) in enumerate(zip(weeks, tallies, strict=True))
         ]

@@ -73,10 +73,14 @@ def example_of_mistake(trials: Trials, mistake: str, skip: int = 0) -> Example |
 
 
 def examples_of_oddity(trials: Trials, oddity: Oddity, limit: int) -> list[Example]:
+    """The latest, one a student."""
+
     def blanks(problem: Problem, sheet: MarkedSheet) -> Iterable[str]:
         return (blank.id for blank, found in oddities_in(problem, sheet) if found == oddity)
 
-    return _examples(trials, np.argsort(-trials["began"])[:limit], blanks)
+    latest = np.argsort(-trials["began"])
+    _, one_each = np.unique(trials["student"][latest], return_index=True)
+    return _examples(trials, latest[np.sort(one_each)[:limit]], blanks)
 
 
 def _examples(

@@ -41,15 +41,17 @@ class Ranked(Tally):
     few: bool
 
 
+def is_few(students: int, at_work: int) -> bool:
+    return students < min(FEW, at_work / 2)
+
+
 def ranking(trials: Trials) -> list[Ranked]:
     """The mistakes that anyone made, by the least share that the evidence supports."""
     _, made, exposed = _by_key(trials, trials["student"])
     at_work = len(made)
     counts = zip(MISTAKES.ids, made.sum(axis=0).tolist(), exposed.sum(axis=0).tolist(), strict=True)
     ranked = [
-        Ranked(k, n, exercises.MISTAKES[id_], few=n < min(FEW, at_work / 2))
-        for id_, k, n in counts
-        if k
+        Ranked(k, n, exercises.MISTAKES[id_], few=is_few(n, at_work)) for id_, k, n in counts if k
     ]
     return sorted(ranked, key=lambda row: (row.few, -row.interval[0]))
 

@@ -128,8 +128,11 @@ def stuck(board: Board) -> Table:
 def unexplained(board: Board) -> Table:
     return Table(
         "Wrong answers with no diagnosis",
-        ("Step", "Answer ÷ key", "Students", "Variants", "Problems"),
-        [(g.step, g.oddity.ratio, g.students, g.variants, g.problems) for g in board.unexplained],
+        ("Step", "Answer ÷ key", "Students who repeated it", "Students", "Variants", "Problems"),
+        [
+            (g.step, g.oddity.ratio, g.repeated, g.students, g.variants, g.problems)
+            for g in board.unexplained
+        ],
     )
 
 

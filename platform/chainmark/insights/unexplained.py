@@ -1,5 +1,6 @@
 """Wrong answers that no mistake explains, grouped so that a new mistake stands out."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from chainmark.insights.trials import NONE, STAGES, Trials, grouped
 @dataclass(frozen=True)
 class Group:
     oddity: Oddity
+    repeated: int  # students with it on more than one variant
     students: int
     variants: int
     problems: int
@@ -42,19 +44,19 @@ class Oddities:
         self.ratios = trials["odd_ratio"][self.rows, slots]
 
     def groups(self) -> list[Group]:
-        """Those that most students share come first."""
+        """A slip seldom gives one student the same ratio twice, so repeats set the order."""
         # Ratios are compared by their bits, so that a missing one equals another.
         _, order, starts = grouped(self.stages << 32 | self.ratios.view(np.uint32))
         groups = []
         for members in np.split(order, starts[1:])[: len(starts)]:
             rows, ratio = self.rows[members], float(self.ratios[members[0]])
             stage = STAGES.ids[self.stages[members[0]]]
-            students, problems = (
-                len(set(self.trials[name][rows].tolist())) for name in ("student", "problem")
-            )
+            students = Counter(self.trials["student"][rows].tolist())
+            repeated = sum(variants > 1 for variants in students.values())
+            problems = len(set(self.trials["problem"][rows].tolist()))
             oddity = Oddity(stage, None if np.isnan(ratio) else rough(ratio))
-            groups.append(Group(oddity, students, len(rows), problems))
-        return sorted(groups, key=lambda group: (-group.students, -group.variants))
+            groups.append(Group(oddity, repeated, len(students), len(rows), problems))
+        return sorted(groups, key=lambda group: (-group.repeated, -group.students, -group.variants))
 
     def trials_with(self, oddity: Oddity) -> Trials:
         ratio = oddity.ratio

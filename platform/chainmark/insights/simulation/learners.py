@@ -23,7 +23,8 @@ HABITS = {
 }
 # A rule that the catalogue lacks, so that the undiagnosed answers hold something to find.
 UNCATALOGUED = ("dW1", 0.25)
-_SLIPS = (-1, -1, 10, 0.37, 0.62, 1.4, 1.7, 3.3)
+_GUESSES = (0.14, 0.37, 0.44, 0.62, 0.77, 0.86, 1.2, 1.4, 1.7, 2.3, 3.3, 4.6)
+_SLIPS = (-1, -1, -1, -1, 10, 10, *_GUESSES)
 _MOST_ATTEMPTS = 7
 
 
@@ -54,7 +55,7 @@ class Learner:
                 return
             habits = [habit for habit in habits if rng.random() > self.learns]
             # Someone who cannot see what is wrong tries other numbers.
-            slips = [(steps[-1], rng.choice(_SLIPS[3:]))] if habits and steps else []
+            slips = [(steps[-1], rng.choice(_GUESSES))] if habits and steps else []
 
 
 def random_learner(rng: Random) -> Learner:
@@ -66,7 +67,7 @@ def random_learner(rng: Random) -> Learner:
             if rng.random() < share
         },
         slips=rng.choice((0, 0, 0.05, 0.15)),
-        uncatalogued=rng.random() < 0.1,
+        uncatalogued=rng.random() < 0.14,
         learns=0.2 if struggles else 0.95,
         diligence=rng.choice((1, 1, 1, 0.9, 0.7)),
         practises=rng.choice((0, 0, 1, 2)),
