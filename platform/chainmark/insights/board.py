@@ -97,9 +97,11 @@ class Board:
     @cached_property
     def withheld(self) -> int:
         """Quiz sittings that are left out until the quiz closes."""
-        quizzes = [a for a in self.scope.assignments.values() if self.scope.includes(a)]
+        scope = self.scope
+        quizzes = [a for a in scope.assignments.values() if a.is_quiz and scope.includes(a)]
         sittings = Work.objects.filter(withheld=True, assignment__in=quizzes)
-        return sittings.filter(student__in=self.scope.seats.values("pk")).count()
+        shown = {student.id for student in scope.students}
+        return sum(seat in shown for seat in sittings.values_list("student", flat=True))
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -16,7 +16,6 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from chainmark.courses.models import Enrolment
 from chainmark.insights.models import Cursor, Folded, Ledger
 from chainmark.insights.summarising import Attempt, trial_of
 from chainmark.insights.trials import LAYOUT, Packed, unpacked
@@ -62,10 +61,12 @@ def fold_all(sweep: bool = False) -> None:
         Cursor.objects.filter(layout=LAYOUT).update(caught_up_at=began)
 
 
-def catch_up(seats: QuerySet[Enrolment]) -> bool:
-    """Fold a little of these students' work, for a page. False if some is still waiting."""
-    waiting = _lately(_cursor()).filter(student__in=seats.values("user"))
-    ids = list(waiting.values_list("pk", flat=True)[: ON_A_PAGE + 1])
+def catch_up() -> bool:
+    """Fold a little, for a page. False if some work is still waiting.
+
+    Asking for one class's alone would have the database go through every variant of that class.
+    """
+    ids = list(_lately(_cursor()).values_list("pk", flat=True)[: ON_A_PAGE + 1])
     if ids:
         save(summarise(ids[:ON_A_PAGE]))
     return len(ids) <= ON_A_PAGE

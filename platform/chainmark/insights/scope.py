@@ -79,7 +79,7 @@ class Scope:
     @cached_property
     def is_current(self) -> bool:
         """Folds what is waiting, unless that is too much for one page."""
-        return catch_up(self.seats)
+        return catch_up()
 
     @cached_property
     def everything(self) -> Trials:
