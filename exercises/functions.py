@@ -169,7 +169,9 @@ class Loss:
         names = {"a": "a", "y": "y", **names}
         if outputs == 1:
             return tex(self.expression, **names)
-        term = tex(self.expression, **{key: f"{{{name}}}_i" for key, name in names.items()})
+        # Braces keep the index clear of a name's own scripts, and would lower it on a bare letter.
+        indexed = {k: f"{n}_i" if len(n) == 1 else f"{{{n}}}_i" for k, n in names.items()}
+        term = tex(self.expression, **indexed)
         scale = rf"\frac{{1}}{{{outputs or 'n'}}}" if self.mean else ""
         return rf"{scale}\sum_i " + (rf"\left[{term}\right]" if term[0] == "-" else term)
 
