@@ -47,7 +47,7 @@ def floor(request: HttpRequest) -> HttpResponse:
     NOTES.filter(pk=note.pk).update(stage=1)
     if settings.REDIS_URL:
         finish.delay(note.pk)
-    return HttpResponse("ok")
+    return HttpResponse("ok", headers={"Content-Length": "2"})
 
 
 urlpatterns = [path(URL.lstrip("/"), floor)]

@@ -9,6 +9,7 @@ import argparse
 import asyncio
 import math
 import resource
+import signal
 import statistics
 import sys
 import tempfile
@@ -120,6 +121,7 @@ def trial(rig: Rig, rounds: Rounds, quiz: bool) -> tuple[str, list[str]]:
         "memory": memory[-1] <= memory[0] * (1 + MEMORY_GROWTH),
     }
     if quiz:
+        rig.floor.stop()  # or its periodic jobs would help to draw the quiz
         phases.append(opened := open_quiz(rig, rushing))
         met["quiz"] = opened.p95 <= SLOWEST_OPENING
     errors = [error for phase in phases for error in phase.errors]
@@ -167,6 +169,8 @@ def main() -> int:
     options = parser.parse_args()
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    # The servers have process groups of their own, and only unwinding stops them.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     results = {}
     with tempfile.TemporaryDirectory(prefix="chainmark-rush-") as name:
         folder = Path(name)

@@ -43,7 +43,7 @@ HABITS: tuple[tuple[Kind, ...], ...] = (
 def fill(students: int, record: str) -> None:
     """Writes a round of visits for each homework problem. Every round has the same mix."""
     now, course, rng = timezone.now(), Course(title="Deadline night"), Random(0)
-    create_course(course, User.objects.create_user("Simulated instructor", is_instructor=True))
+    create_course(course, User.objects.create_user("Simulated instructor", is_admin=True))
     users = [User.objects.create_user(f"Simulated student {n}") for n in range(students)]
     seats = [enrol(course, user, Role.STUDENT, Enrolment.Source.ROSTER) for user in users]
     times = (now - timedelta(hours=1), now + timedelta(days=1))
@@ -81,7 +81,7 @@ def publish_quiz() -> None:
 
 
 def sign_in_instructor() -> None:
-    print(_signed_in(User.objects.get(is_instructor=True)))
+    print(_signed_in(User.objects.get(is_admin=True)))
 
 
 def _signed_in(user: User) -> str:

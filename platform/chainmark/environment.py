@@ -101,7 +101,8 @@ def database(folder: Path) -> dict[str, Any]:
         postgresql = dj_database_url.config(conn_max_age=None, conn_health_checks=True)
         # A database that does not answer must not hold every web process for minutes.
         patience = {"connect_timeout": 5, "tcp_user_timeout": 15_000}
-        return {**postgresql, "OPTIONS": patience | postgresql.get("OPTIONS", {})}
+        options = {**patience, "prepare_threshold": 1}  # for chainmark.prepared's queries alone
+        return {**postgresql, "OPTIONS": options | postgresql.get("OPTIONS", {})}
     path = folder / SQLITE_FILE
     if not path.exists():
         path.touch(mode=0o600)

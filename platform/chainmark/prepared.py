@@ -3,11 +3,14 @@
 The ORM takes several times longer to write a look-up's SQL than the database takes to answer it.
 """
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any, Generic, TypeVar, cast
 
+import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Expression, Model, QuerySet
 from django.db.models import query as querysets
 
@@ -40,7 +43,7 @@ class Prepared(Generic[M]):
     def all(self, **values: int | str) -> list[M]:
         sql, parameters, read = self._compiled
         given = [values[p.name] if isinstance(p, Slot) else p for p in parameters]
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        with _cursor(connections[DEFAULT_DB_ALIAS]) as cursor:
             try:
                 cursor.execute(sql, given)
             except OverflowError:  # An id too large for SQLite is no row's.
@@ -72,19 +75,53 @@ class Prepared(Generic[M]):
         return sql, parameters, read
 
 
-def save_columns(row: Model, names: Iterable[str], **expected: object) -> bool:
+def insert(row: Model) -> None:
+    """Store a new row whose id the database chooses. Unlike `save`, it sends no signals."""
+    meta = row._meta
+    names = tuple(field.attname for field in meta.concrete_fields if not field.primary_key)
+    [(row.pk,)] = _write(row, _insertion(type(row), names), {n: getattr(row, n) for n in names})
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+def save_columns(row: Model, names: Sequence[str], **expected: object) -> bool:
     """Write these columns if the stored row still has the expected values, none of them None."""
-    database, meta = connections[DEFAULT_DB_ALIAS], row._meta
-    quote = database.ops.quote_name
+    conditions = {row._meta.pk.name: row.pk, **expected}
+    sql = _update(type(row), tuple(names), tuple(conditions))
+    return bool(_write(row, sql, {name: getattr(row, name) for name in names}, conditions))
 
-    def equations(values: dict[str, object]) -> tuple[list[str], list[Any]]:
-        fields: list[Any] = [meta.get_field(name) for name in values]
-        stored = [field.get_db_prep_save(values[field.name], database) for field in fields]
-        return [f"{quote(field.column)} = %s" for field in fields], stored
 
-    changes, new = equations({name: getattr(row, name) for name in names})
-    conditions, old = equations({meta.pk.name: row.pk, **expected})
-    sql = f"UPDATE {quote(meta.db_table)} SET {', '.join(changes)} WHERE {' AND '.join(conditions)}"
-    with database.cursor() as cursor:
-        cursor.execute(sql, [*new, *old])
-        return bool(cursor.rowcount == 1)
+def _cursor(database: BaseDatabaseWrapper) -> CursorWrapper:
+    cursor = database.cursor()
+    if database.vendor == "postgresql":
+        # Django pastes the values into the SQL. Sent apart, they let the server keep its plan.
+        cursor.cursor = psycopg.Cursor(database.connection)
+    return cursor
+
+
+def _write(row: Model, sql: str, *groups: Mapping[str, object]) -> list[Any]:
+    database, field = connections[DEFAULT_DB_ALIAS], row._meta.get_field
+    values = [
+        cast(Any, field(name)).get_db_prep_save(value, database)
+        for group in groups
+        for name, value in group.items()
+    ]
+    with _cursor(database) as cursor:
+        cursor.execute(sql, values)
+        return list(cursor.fetchall())
+
+
+@cache
+def _insertion(model: type[Model], names: tuple[str, ...]) -> str:
+    columns, slots = ", ".join(_columns(model, names)), ", ".join("%s" for _ in names)
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({slots}) RETURNING id'
+
+
+@cache
+def _update(model: type[Model], names: tuple[str, ...], conditions: tuple[str, ...]) -> str:
+    changes = ", ".join(f"{column} = %s" for column in _columns(model, names))
+    where = " AND ".join(f"{column} = %s" for column in _columns(model, conditions))
+    return f'UPDATE "{model._meta.db_table}" SET {changes} WHERE {where} RETURNING 1'
+
+
+def _columns(model: type[Model], names: Iterable[str]) -> list[str]:
+    return [f'"{cast(Any, model._meta.get_field(name)).column}"' for name in names]

@@ -1,22 +1,22 @@
 """A site of real processes, and a class that keeps trying while parts of it are broken."""
 
 import asyncio
-import json
 import os
 import signal
-import time
+import sqlite3
+from contextlib import closing
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+import psycopg
 
 from benchmarks.load.crowd import Crowd, flat_out, is_marked_as
 from benchmarks.load.staging import command, wire_to
 from tests.support.programs import free_port
 
 STORED = """
-import json
-from chainmark.sheets.models import Submission
-columns = "variant state attempt solved received_at variant__attempts variant__solved_at".split()
-rows = Submission.objects.order_by("pk").values(*columns)
-print(json.dumps(list(rows), default=lambda moment: moment.timestamp()))
+    SELECT variant_id, state, attempt, received_at, attempts, solved_at
+    FROM sheets_submission s JOIN sheets_variant v ON v.id = variant_id ORDER BY s.id
 """
 
 
@@ -42,8 +42,19 @@ class Rig:
         return command(self.site, "shell", "--no-imports", "--command", code)
 
     def stored(self, visits):
-        rows = json.loads(self.shell(STORED))
-        return {v.variant: [row for row in rows if row["variant"] == v.variant] for v in visits}
+        """Each visit's submissions, read straight from the database."""
+        file = self.site.folder / "data" / "chainmark.sqlite3"
+        database = psycopg.connect(self.postgres.url) if self.postgres else sqlite3.connect(file)
+        with closing(database):
+            cursor = database.execute(STORED)
+            names = [column[0] for column in cursor.description]
+            rows = [dict(zip(names, row, strict=True)) for row in cursor]
+        return {v.variant: [row for row in rows if row["variant_id"] == v.variant] for v in visits}
+
+
+def moment(stored):
+    """SQLite keeps a time as text."""
+    return datetime.fromisoformat(f"{stored}Z") if isinstance(stored, str) else stored
 
 
 def kill(process):
@@ -72,10 +83,10 @@ class Rush:
             counted = [sheet.kind != "unreadable" for sheet in visit.sheets]
             assert [r["state"] for r in rows] == ["marked" if c else "handed_back" for c in counted]
             assert [r["attempt"] for r in rows if r["attempt"]] == [*range(1, sum(counted) + 1)]
-            assert rows[-1]["variant__attempts"] == sum(counted)
-            assert rows[-1]["variant__solved_at"] == rows[-1]["received_at"]
+            assert rows[-1]["attempts"] == sum(counted)
+            assert rows[-1]["solved_at"] == rows[-1]["received_at"]
             for row, acknowledged_at in zip(rows, self.acknowledged[visit.variant], strict=True):
-                assert row["received_at"] <= acknowledged_at
+                assert moment(row["received_at"]) <= acknowledged_at
 
     async def _run(self, fault, on_receipt):
         crowd, under_way = Crowd(wire_to(self.rig.site)), asyncio.Event()
@@ -86,7 +97,7 @@ class Rush:
                 while (receipt := await crowd.send(visit, sheet)).status not in (200, 202):
                     self.refusals.append(receipt)
                     await asyncio.sleep(0.3)
-                self.acknowledged[visit.variant].append(time.time())
+                self.acknowledged[visit.variant].append(datetime.now(UTC))
                 self.receipts.append(receipt)
                 if len(self.receipts) >= quarter:
                     under_way.set()

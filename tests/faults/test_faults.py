@@ -163,25 +163,6 @@ def test_postgresql_restarts(queued):
     assert all(r.status == 503 and b"still here" in r.body for r in rush.refusals)
 
 
-@pytest.mark.parametrize("scripts", [True, False], ids=["with scripts", "without"])
-def test_a_student_keeps_a_sheet_that_the_store_cannot_take(queued, browser, scripts):
-    [visit] = queued.take(1)
-    with browser.new_context(java_script_enabled=scripts) as context:
-        context.add_cookies([{"name": "sessionid", "value": visit.session, "url": queued.site.url}])
-        page = context.new_page()
-        page.goto(f"{queued.site.url}/problems/{visit.variant}/")
-        page.locator("input[data-numeric]").first.fill("0.1234")
-        queued.postgres.stop()
-        try:
-            page.get_by_role("button", name="Check answers").click()
-            page.get_by_text("What you typed is still here").first.wait_for()
-        finally:
-            queued.postgres.start()
-        page.get_by_role("button", name="Check answers" if scripts else "Try again").click()
-        page.locator(".result").wait_for()
-        assert page.locator("input[data-numeric]").first.input_value() == "0.1234"
-
-
 def test_a_sheet_breaks_the_grader(either):
     [visit] = either.take(1)
     right = visit.sheets[-1]
@@ -230,3 +211,23 @@ def test_work_marked_after_the_deadline_stays_on_time(queued):
         outcome = queued.shell(ON_TIME.format(visit.variant))
         database.execute(move.format("now() + interval '1 day'"))
     assert outcome == "True False"
+
+
+# Last, since Playwright's event loop leaves no room for the crowd's.
+@pytest.mark.parametrize("scripts", [True, False], ids=["with scripts", "without"])
+def test_a_student_keeps_a_sheet_that_the_store_cannot_take(queued, browser, scripts):
+    [visit] = queued.take(1)
+    with browser.new_context(java_script_enabled=scripts) as context:
+        context.add_cookies([{"name": "sessionid", "value": visit.session, "url": queued.site.url}])
+        page = context.new_page()
+        page.goto(f"{queued.site.url}/problems/{visit.variant}/")
+        page.locator("input[data-numeric]").first.fill("0.1234")
+        queued.postgres.stop()
+        try:
+            page.get_by_role("button", name="Check answers").click()
+            page.get_by_text("What you typed is still here").first.wait_for()
+        finally:
+            queued.postgres.start()
+        page.get_by_role("button", name="Check answers" if scripts else "Try again").click()
+        page.locator(".result").wait_for()
+        assert page.locator("input[data-numeric]").first.input_value() == "0.1234"

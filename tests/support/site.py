@@ -35,7 +35,11 @@ class Site:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for process in self.processes:
+        self.stop()
+
+    def stop(self) -> None:
+        while self.processes:
+            process = self.processes.pop()
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()

@@ -10,16 +10,16 @@ from django.utils import timezone
 from chainmark.assignments.deadlines import Deadline
 from chainmark.assignments.handing import hand_out, work_of
 from chainmark.assignments.models import Assignment, Work
-from chainmark.assignments.prepared import Prepared
 from chainmark.assignments.timing import Timetable, deadline_at, deadline_of
 from chainmark.courses.models import Enrolment
+from chainmark.prepared import Prepared, Slot
 from chainmark.sheets.models import Variant
 from chainmark.sheets.receiving import submit_draft
 
-_sittings_of = Prepared(
-    lambda user_id: Work.objects.filter(
-        student__user=user_id, withheld=True, started_at__isnull=False, handed_in_at=None
-    ).values_list("pk")
+_SITTINGS = Prepared(
+    lambda: Work.objects.filter(
+        student__user=Slot("user"), withheld=True, started_at__isnull=False, handed_in_at=None
+    ).only("pk")
 )
 
 
@@ -29,8 +29,8 @@ class QuizError(Exception):
 
 def running_quiz(user_id: int, now: datetime) -> Work | None:
     """The quiz that this person is sitting now, in any course."""
-    for (work_id,) in _sittings_of(user_id):
-        work = Work.objects.select_related("assignment__course", "student").get(pk=work_id)
+    for sitting in _SITTINGS.all(user=user_id):
+        work = Work.objects.select_related("assignment__course", "student").get(pk=sitting.pk)
         if deadline_at(work, now).accepts(now):
             return work
     return None

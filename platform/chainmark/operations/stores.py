@@ -68,6 +68,7 @@ def load(source: Path) -> None:
 
 def _run(program: str, *options: str) -> None:
     given = connection.get_connection_params()
+    del given["prepare_threshold"]  # psycopg's own
     # The password goes by the environment, which other users' `ps` does not show.
     password = {"PGPASSWORD": given.pop("password")} if "password" in given else {}
     address = make_conninfo("", **{k: v for k, v in given.items() if isinstance(v, str | int)})

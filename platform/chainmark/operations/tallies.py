@@ -7,10 +7,11 @@ less than one batch for each process.
 
 import time
 from dataclasses import dataclass
+from hashlib import blake2b
 
+from django.conf import settings
 from django.core.cache import cache
 from django.db import connection
-from django.utils.crypto import salted_hmac
 
 from chainmark.operations.models import Tally
 
@@ -33,7 +34,8 @@ def spend(rate: Rate, who: str) -> int:
     """Count one request. The seconds to wait if it is one too many, and otherwise 0."""
     now = int(time.time())
     ends_at = now - now % rate.seconds + rate.seconds
-    key = salted_hmac("tally", f"{rate.name} {ends_at} {who}").hexdigest()
+    named = f"{settings.SECRET_KEY} {rate.name} {ends_at} {who}"
+    key = blake2b(named.encode(errors="replace"), digest_size=20).hexdigest()
     reported, unreported = cache.get(key, (0, 0))
     if reported + unreported >= rate.requests:
         return ends_at - now

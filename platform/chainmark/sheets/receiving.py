@@ -12,7 +12,7 @@ import orjson
 from django.db import IntegrityError, transaction
 
 from chainmark.celery import enqueue
-from chainmark.prepared import save_columns
+from chainmark.prepared import insert, save_columns
 from chainmark.sheets.models import Submission, Variant
 from chainmark.sheets.tasks import mark_sheets
 
@@ -55,7 +55,7 @@ def receive(
         try:
             submission.slot = _free_slot(variant, attempt_limit, submission.digest)
             with transaction.atomic():
-                submission.save(force_insert=True)
+                insert(submission)
                 save_forecast(variant, forecast)
         except IntegrityError:
             if earlier := variant.submissions.filter(digest=submission.digest).first():
