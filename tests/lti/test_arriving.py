@@ -9,6 +9,7 @@ from chainmark.accounts.models import User
 from chainmark.assignments.publishing import unpublish
 from chainmark.courses import enrolling
 from chainmark.courses.models import Course, Enrolment
+from chainmark.courses.resets import obstacle
 from chainmark.lti.claims import Profile, our_role
 from chainmark.lti.models import Column, Link, Person
 from tests.assignments.classroom import Classroom
@@ -84,6 +85,13 @@ def test_neither_an_address_nor_a_session_left_open_leads_into_an_account(canvas
     client.force_login(owner)
     user = canvas.launch("cy", client=client, change={"email": owner.email}).context["user"]
     assert (user.name, user.email, user.is_admin) == ("Cy", "", False)
+
+
+def test_staff_cannot_make_a_password_link_into_an_account_of_the_lms(canvas, room):
+    """It is the same account in every course that the student will take."""
+    canvas.launch("cy")
+    assert obstacle(room.instructor, seat_of("cy").user)
+    assert not obstacle(room.instructor, room.enrol("Di").user)
 
 
 def test_a_student_who_joined_earlier_proves_that_account_once(canvas, room):

@@ -15,6 +15,7 @@ from chainmark.accounts.models import User
 from chainmark.sso.settings import provider_settings
 from tests.lti.loopback import Reply, Server, rsa_key
 from tests.support.pages import check_page
+from tests.support.site import Site
 
 
 class Provider(Server):
@@ -103,6 +104,13 @@ def test_it_is_off_until_all_its_settings_are_given(client, db, provider, settin
         setattr(settings, name, value)
     assert "Continue with" not in client.get(reverse("account_login")).text
     assert client.post("/accounts/sso/").status_code == 404
+
+
+def test_the_environment_is_all_that_it_takes(provider, tmp_path):
+    page = "Client(SERVER_NAME='localhost').get('/accounts/login/').text"
+    site = Site(tmp_path, **provider.environment)
+    shown = site.run("shell", "-c", f"from django.test import Client; print({page})")
+    assert "Continue with Uni" in shown.stdout, shown.stderr
 
 
 def test_the_first_sign_in_makes_an_account_and_later_ones_find_it(client, provider):
