@@ -6,12 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from exercises import MISTAKES, load_template, scenarios
+from exercises import MISTAKES, Mistake, load_template, scenarios
+from exercises.mistakes.definition import Wrong
 from grader import grade
 from tests.support.templates import problem_from
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def read(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
 
 
 def test_the_python_examples_run():
@@ -35,7 +40,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_marking_page_lists_every_mistake_and_scenario():
-    text = (ROOT / "docs/marking.md").read_text("utf-8")
+    text = read("marking.md")
     rows = [f"`{mistake.id}` | {mistake.title} |" for mistake in MISTAKES.values()]
     rows += [f"`{name}`{'' if load_template(name).varies else ' †'} |" for name in scenarios()]
     assert [row for row in rows if row not in text] == []
@@ -50,3 +55,14 @@ def test_the_saturated_example_is_marked_as_the_page_says():
     )
     typed = ("0.00034", "0.0003", "0.0002", "0.0005", "0", "0.0006")
     assert [grade(problem, {"delta1": text}).score for text in typed] == [1, 1, 1, 1, 0, 0]
+
+
+def test_the_example_mistake_is_diagnosed_once_it_is_added(monkeypatch):
+    (source,) = re.findall(r"```python\n(.*?)```", read("architecture.md"), re.DOTALL)
+    mistake = eval(source, {"Mistake": Mistake, "Wrong": Wrong})
+    monkeypatch.setitem(MISTAKES, mistake.id, mistake)
+    # No other test has these sizes, so no cached list of swaps is read or spoiled.
+    givens = {"gate1": [0.2] * 7, "da1": [3] * 7}
+    problem = problem_from(activations=["sigmoid"], ask=["delta1"], givens=givens)
+    assert "gate-squared" in problem.detects
+    assert grade(problem, {"delta1": [0.12] * 7}).marks["delta1"].mistake == "gate-squared"
