@@ -1,5 +1,6 @@
 """The `chainmark` command."""
 
+import io
 import os
 import sys
 
@@ -8,6 +9,9 @@ from django.core.management import execute_from_command_line
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Problems and names hold letters that an ASCII locale could not print.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chainmark.settings")
     try:
         # Django would hide a bad setting behind "Unknown command".

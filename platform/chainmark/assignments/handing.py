@@ -15,6 +15,7 @@ from chainmark.assignments.hooks import gather
 from chainmark.assignments.models import Assignment, Handout, Item, Work
 from chainmark.assignments.timing import deadline_at
 from chainmark.courses.models import Enrolment
+from chainmark.prepared import Prepared, Slot
 from chainmark.sheets.drawing import new_variant, save_variants
 from chainmark.sheets.models import Snapshot, Variant
 from exercises import Problem
@@ -25,6 +26,10 @@ TRIES = 3
 DELETE_AT_ONCE = 500
 
 Draw: TypeAlias = Callable[[Item], Problem]
+
+_WORK = Prepared(
+    lambda: Work.objects.filter(assignment=Slot("assignment"), student=Slot("student"))
+)
 
 
 class _Gap(NamedTuple):
@@ -49,7 +54,10 @@ def works_of(assignment: Assignment, students: Iterable[Enrolment]) -> list[Work
 
 
 def work_of(assignment: Assignment, student: Enrolment) -> Work:
-    return works_of(assignment, [student])[0]
+    if not (work := _WORK.first(assignment=assignment.pk, student=student.pk)):
+        return works_of(assignment, [student])[0]
+    work.assignment, work.student = assignment, student
+    return work
 
 
 def current_handouts(works: Sequence[Work]) -> list[Handout]:

@@ -5,11 +5,19 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
+from chainmark.prepared import Prepared, Slot
+
 from .models import Enrolment, Section
 
 STUDENT_VIEW = "student_view"  # in the session: the courses that staff are viewing as a student
 
 Membership = Enrolment.sections.through
+
+_SEATS = Prepared(
+    lambda: Enrolment.objects.filter(
+        user=Slot("user"), course=Slot("course"), dropped_at=None
+    ).select_related("course")
+)
 
 
 def get_member(request: HttpRequest, course_id: int) -> Enrolment:
@@ -24,8 +32,7 @@ def get_seats(request: HttpRequest, course_id: int) -> tuple[Enrolment, Enrolmen
     """The caller's own seat, and their preview seat if they have one."""
     if not request.user.is_authenticated:
         raise Http404
-    found = Enrolment.objects.filter(user=request.user, course_id=course_id, dropped_at=None)
-    seats = {seat.is_preview: seat for seat in found.select_related("course")}
+    seats = {seat.is_preview: seat for seat in _SEATS.all(user=request.user.pk, course=course_id)}
     if False not in seats:
         raise Http404
     return seats[False], seats.get(True)

@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,7 +12,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from chainmark.accounts.access import signed_in
+from chainmark.accounts.access import administrator
 from chainmark.accounts.links import issue_link, new_token
 from chainmark.accounts.models import User
 
@@ -29,7 +28,7 @@ MAX_FOUND = 20
 
 @never_cache
 def instructors(request: HttpRequest) -> HttpResponse:
-    _require_administrator(request)
+    administrator(request)
     form = InstructorForm(posted(request))
     if form.is_valid():
         return _invite(request, form.instance)
@@ -65,7 +64,7 @@ def _invite(request: HttpRequest, invitation: InstructorInvitation) -> HttpRespo
 
 @require_POST
 def withdraw(request: HttpRequest) -> HttpResponse:
-    _require_administrator(request)
+    administrator(request)
     InstructorInvitation.objects.filter(pk__in=ticked(request, "invitation")).delete()
     if User.objects.filter(pk__in=ticked(request, "user")).update(is_instructor=False):
         messages.success(request, "They can create no new courses, and keep those they have.")
@@ -75,7 +74,7 @@ def withdraw(request: HttpRequest) -> HttpResponse:
 @require_POST
 @never_cache
 def reset(request: HttpRequest, user_id: int) -> HttpResponse:
-    _require_administrator(request)
+    administrator(request)
     user = get_object_or_404(User, pk=user_id, is_admin=False)
     path = issue_link(user, lifetime=resets.LIFETIME, choose_password=True, scope="administrator")
     return _show_link(request, "Password link", user, site_url(request) + path, resets.LIFETIME)
@@ -86,8 +85,3 @@ def _show_link(
 ) -> HttpResponse:
     context = {"kind": kind, "holder": holder, "url": url, "days": lifetime.days}
     return render(request, "courses/administrator_link.html", context)
-
-
-def _require_administrator(request: HttpRequest) -> None:
-    if not signed_in(request).is_admin:
-        raise PermissionDenied("This page is for the site's administrator.")
