@@ -10,7 +10,7 @@ from chainmark.assignments.publishing import Pick
 from chainmark.courses.models import Change
 from chainmark.sheets.models import Snapshot, Variant
 from exercises import parse_template
-from tests.assignments.classroom import NEURON
+from tests.assignments.classroom import DAY, NEURON
 
 FORM = {
     "title": "Week 1",
@@ -161,3 +161,55 @@ def test_a_time_left_alone_is_kept_even_in_an_hour_that_happens_twice(room):
     assert save(room, homework, pick() | {"closes_at": "2027-11-07T01:30"}).status_code == 302
     assert Assignment.objects.get().closes_at == closes
     assert not room.course.changes.filter(assignment_id=homework.pk).exists()
+
+
+@pytest.mark.parametrize(
+    ("form", "count", "points"),
+    [
+        (pick() | {"hint_cost": 50}, "1 student", 3),
+        (pick() | {"due_at": "2027-03-01T12:00"}, "2 students", 3),  # and Bob's is missing
+    ],
+)
+def test_an_edit_that_lowers_grades_waits_for_a_yes(room, clock, form, count, points):
+    homework = room.homework()
+    [variant] = room.variants(homework, room.ada)
+    clock.shift(DAY)
+    room.send(room.ada, variant, 0, action="hint", hint="0:z1")
+    room.send(room.ada, variant, 6)
+    assert f"would lower {count}" in save(room, homework, form).text
+    assert room.points(homework, room.ada) == 6
+    save(room, homework, form | {"may_lower": "on"})
+    assert room.points(homework, room.ada) == points
+    assert "lowered" in room.course.changes.first().summary
+
+
+def test_problems_added_too_late_to_be_done_wait_for_a_yes(room, clock):
+    homework = room.homework()
+    room.send(room.ada, room.variants(homework, room.ada)[0], 6)
+    clock.shift(5 * DAY)
+    assert "would lower 1 student" in save(room, homework, pick() | pick("relu-gate")).text
+    assert save(room, homework, pick(points=60)).status_code == 302
+
+
+def test_items_keep_their_order_until_they_are_given_another(room):
+    scenarios = ["relu-gate", NEURON, "sigmoid-overshoot"]
+    homework = room.homework(*map(Pick, scenarios))
+
+    def order_after(*places):
+        rows = (pick(each, place=place) for each, place in zip(scenarios, places, strict=True))
+        save(room, homework, {name: value for row in rows for name, value in row.items()})
+        return [scenarios.index(item.scenario) for item in homework.items.all()]
+
+    assert order_after(1, 2, 3) == [0, 1, 2]
+    assert order_after(1, 2, 1) == [2, 0, 1]
+    assert order_after(3, 3, 1) == [2, 1, 0]
+    assert order_after(3, 2, "") == [1, 0, 2]
+
+
+def test_a_new_template_text_never_takes_a_problem_from_a_running_quiz(room, monkeypatch):
+    monkeypatch.setattr(catalogue, "gather", lambda *_: [parse_template(OWN % 2, "own-1")])
+    quiz = room.quiz(Pick("own-1", points=6))
+    variants = room.start(quiz, room.ada)
+    monkeypatch.setattr(catalogue, "gather", lambda *_: [parse_template(OWN % 7, "own-1")])
+    assert save(room, quiz, pick("own-1") | {"kind": "quiz"}).status_code == 302
+    assert room.variants(quiz, room.ada) == variants

@@ -7,8 +7,11 @@ from chainmark.assignments import extending, tasks
 from chainmark.assignments.grades import State, grade_for
 from chainmark.assignments.models import withheld_variants
 from chainmark.assignments.publishing import Pick
+from chainmark.assignments.quizzes import start_quiz
+from chainmark.courses.enrolling import preview_seat
 from chainmark.sheets.models import Variant
 from tests.assignments.classroom import DAY, MINUTE, MONDAY, NEURON
+from tests.assignments.test_editing import pick, save
 
 
 def close(clock, quiz):
@@ -179,3 +182,27 @@ def test_a_later_close_alone_does_not_reopen_a_finished_sitting(room, clock):
     clock.shift(21 * MINUTE)
     extending.extend(room.instructor, quiz, room.lab, MONDAY + DAY, extra_minutes=30)
     assert room.send(room.ada, variant, 6).status_code == 409
+
+
+def test_marks_and_solutions_are_held_again_when_the_close_moves_later(room, clock):
+    quiz = room.quiz()
+    [hers], _ = room.start(quiz, room.ada), room.start(quiz, room.bob)
+    room.send(room.ada, hers, 3)
+    close(clock, quiz)
+
+    def points():
+        return [room.points(quiz, student) for student in (room.ada, room.bob)]
+
+    extending.extend(room.instructor, quiz, room.lab, MONDAY + DAY)
+    assert points() == [None, 0]
+    save(room, quiz, pick() | {"kind": "quiz"})
+    assert points() == [None, None]
+    assert room.visit(room.ada, reverse("sheets:solution", args=[hers.pk]), {}).status_code == 409
+    assert room.send(room.ada, hers, 6).status_code == 409
+    close(clock, quiz)
+    assert points() == [3, 0]
+
+
+def test_a_quiz_left_running_in_the_student_view_says_how_to_end_it(room):
+    start_quiz(room.quiz(), preview_seat(room.instructor))
+    assert "View as a student" in room.visit(room.instructor, reverse("practice:topics")).text

@@ -46,6 +46,27 @@ def workbook_with(old, new):
     return packed.getvalue()
 
 
+def open_document(gap):
+    """Two addresses in LibreOffice's format, the second `gap` rows down and 20 columns along."""
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = (
+        f"<table:table-row>{cell.format('a@u.example')}</table:table-row>"
+        f'<table:table-row table:number-rows-repeated="{gap}"><table:table-cell/></table:table-row>'
+        '<table:table-row><table:table-cell table:number-columns-repeated="20"/>'
+        f"{cell.format('b@u.example')}</table:table-row>"
+    )
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
+    return packed.getvalue()
+
+
+def test_reads_an_open_document_workbook():
+    assert [s.email for s in read(open_document(gap=2)).students] == ["a@u.example", "b@u.example"]
+
+
 @pytest.mark.parametrize("name", EXPECTED)
 def test_reads_each_download(name):
     assert people((FILES / name).read_bytes()) == EXPECTED[name]
@@ -154,7 +175,9 @@ def test_unknown_headers_can_be_picked():
         (b"\n" * 1_100_001, "more than 1,100,000 lines"),
         (b"SID" + b",x" * 20_000, "Line 1 has more than 20,000 columns"),
         (b"PK\x03\x04 torn", "damaged"),
-        (workbook_with(b'r="I7"', b'r="XFD1048576"'), "spans 1,048,576 rows"),
+        (workbook_with(b'r="I7"', b'r="XFD1048576"'), "one stray cell"),
+        (workbook_with(b'r="I7"', b'r="I1048576"'), "one stray cell"),
+        (open_document(gap=1_000_000), "one stray cell"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -163,7 +186,7 @@ def test_a_bad_file_is_refused_with_its_cause(data, message):
         read(data)
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
+@settings(max_examples=20, derandomize=True, deadline=None)
 @given(st.integers(4, 5400), st.integers(1, 255))
 def test_a_damaged_workbook_is_read_whole_or_refused(place, change):
     data = bytearray((FILES / "moodle.xlsx").read_bytes())

@@ -1,13 +1,16 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from chainmark.assignments.extending import extend
 from chainmark.assignments.publishing import Pick
 from chainmark.courses import enrolling
+from chainmark.courses.importing import import_roster
 from chainmark.courses.models import Enrolment
 from chainmark.gradebook.reports import report_of
 from tests.assignments.classroom import DAY, NEURON
+from tests.courses.test_roster_reading import read
 from tests.gradebook.pages import adjust, export, url
 
 
@@ -129,3 +132,40 @@ def test_queries_do_not_grow_with_the_class(room, term):
         student = room.enrol(f"Student {number}")
         room.send(student, room.variants(term[3], student)[0], 2)
     assert queries() == few
+
+
+def test_a_match_keeps_the_later_of_two_extensions(room):
+    week, entry = room.homework(), Enrolment.objects.create(course=room.course, name="Robert")
+    extend(room.instructor, week, entry, week.due_at + 9 * DAY)
+    extend(room.instructor, week, room.bob, week.due_at + DAY, week.due_at + 12 * DAY)
+    enrolling.match(room.bob, entry)
+    deadline = report_of(room.bob).cells[0].grade.deadline
+    assert (deadline.due, deadline.closes) == (week.due_at + 9 * DAY, week.due_at + 12 * DAY)
+
+
+@pytest.mark.parametrize("way", ["move", "edit", "roster"])
+def test_an_extension_from_a_section_joined_late_outlasts_another_move(room, way):
+    week, other = room.homework(), room.course.sections.create(name="Lab B")
+    extend(room.instructor, week, room.lab, week.due_at + 9 * DAY)
+    Enrolment.objects.filter(pk=room.bob.pk).update(email="bob@u.example")
+    room.bob.sections.add(room.lab)
+    if way == "move":
+        address = reverse("courses:move", args=[room.course.pk])
+        room.visit(room.instructor, address, {"student": room.bob.pk, "section": other.pk})
+    elif way == "edit":
+        address = reverse("courses:edit_person", args=[room.course.pk, room.bob.pk])
+        room.visit(room.instructor, address, {"name": "B", "role": "student", "sections": other.pk})
+    else:
+        import_roster(room.course, read(b"Email,Section\nbob@u.example,Lab B"))
+    assert room.bob.sections.get() == other
+    dues = [report_of(each).cells[0].grade.deadline.due for each in (room.bob, room.enrol("Cy"))]
+    assert dues == [week.due_at + 9 * DAY, week.due_at]
+
+
+def test_what_was_due_before_a_student_enrolled_is_excused_in_one_step(room, term, clock):
+    late = room.enrol("Cy")
+    clock.shift(5 * DAY)
+    assert "3 missing assignments were due" in room.read(room.instructor, late.get_absolute_url())
+    assert "due before" not in room.read(room.instructor, room.bob.get_absolute_url())
+    room.visit(room.instructor, url(room, "excuse_earlier", late), {})
+    assert [cell.grade.state for cell in report_of(late).cells] == [*["excused"] * 3, "missing"]

@@ -13,6 +13,12 @@ def closure_for(user_id: int, now: datetime) -> Closure | None:
     """Practice, homework and every other aid close while the user's quiz runs."""
     if not (work := running_quiz(user_id, now)):
         return None
+    if work.student.is_preview:
+        return Closure(
+            f"This is closed while you sit {work.assignment} as a student. To end that, choose "
+            "“View as a student” in the course, and hand it in or start over.",
+            Link("Back to the course", work.assignment.course.get_absolute_url()),
+        )
     return Closure(
         f"This is closed while you sit {work.assignment}. It opens again when you hand in.",
         Link("Back to the quiz", work.assignment.get_absolute_url()),

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from datetime import UTC
 
 from django.db.models import Q, QuerySet
@@ -7,7 +8,7 @@ from django.utils import timezone
 
 from chainmark.assignments.agenda import agenda
 from chainmark.assignments.handing import discard
-from chainmark.assignments.models import Extension, Handout, Item
+from chainmark.assignments.models import Extension, Handout, Item, Work
 from chainmark.courses.hooks import Panel, SetupStep, Shift, Tab
 from chainmark.courses.models import Course, Enrolment
 
@@ -53,6 +54,31 @@ def copy_course(source: Course, target: Course, shift: Shift) -> None:
         for item in items:
             item.pk, item.assignment, item.voided, item.void_reason = None, assignment, False, ""
         Item.objects.bulk_create(items)
+
+
+def leave_sections(student_ids: Collection[int]) -> None:
+    """They keep their sections' extensions, or work done in good time would turn late."""
+    held = Extension.objects.filter(section__members__in=student_ids)
+    holder = Extension.holders.through
+    holder.objects.bulk_create(
+        (
+            holder(extension_id=extension, enrolment_id=student)
+            for extension, student in held.values_list("pk", "section__members")
+        ),
+        ignore_conflicts=True,
+    )
+
+
+def merge_students(kept: Enrolment, entry: Enrolment) -> None:
+    """Where both have an extension, the student keeps the later of each time."""
+    for given in entry.extensions.all():
+        if own := kept.extensions.filter(assignment=given.assignment_id).first():
+            own.due_at = max(filter(None, (own.due_at, given.due_at)), default=None)
+            own.closes_at = max(filter(None, (own.closes_at, given.closes_at)), default=None)
+            own.extra_minutes = max(own.extra_minutes, given.extra_minutes)
+            own.save()
+    # The entry's time and adjustments can change any of their grades.
+    Work.objects.filter(student__in=[kept, entry]).update(changed_at=timezone.now())
 
 
 def forget_students(seats: QuerySet[Enrolment]) -> None:

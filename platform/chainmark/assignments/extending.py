@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from chainmark.assignments.models import Assignment, Extension, Work
-from chainmark.assignments.quizzes import allow_another_sitting, settle_quizzes
+from chainmark.assignments.quizzes import allow_another_sitting, settle_quizzes, withhold_again
 from chainmark.assignments.wording import when
 from chainmark.courses.access import visible_sections, visible_students
 from chainmark.courses.log import record
@@ -42,6 +42,7 @@ def extend(
         for work in works.filter(handed_in_at__isnull=False):
             allow_another_sitting(work)
         summary += ", with another sitting if it was finished"
+    withhold_again(works)
     _log(staff, extension, summary, reason)
     return extension
 
@@ -62,9 +63,11 @@ def set_allowance(
         f"Standing extra time: {student.extra_time}% → {extra_time}% on quizzes, "
         f"{student.extra_days} → {extra_days} days on homework"
     )
+    settle_quizzes(student.works.all())
     student.extra_time, student.extra_days = extra_time, extra_days
     student.save(update_fields=["extra_time", "extra_days"])
     student.works.update(changed_at=timezone.now())
+    withhold_again(student.works.all())
     record(staff, Change.Kind.DEADLINE, summary, reason, student)
 
 

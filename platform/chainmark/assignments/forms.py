@@ -1,5 +1,6 @@
 """The editor's forms."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
@@ -119,14 +120,16 @@ class PickForm(forms.Form):
     chosen = forms.BooleanField(required=False)
     count = forms.IntegerField(label="Problems", required=False, min_value=1, max_value=MAX_COUNT)
     points = forms.FloatField(
-        label="Points in all", required=False, min_value=0, max_value=MAX_POINTS
+        label="Total points", required=False, min_value=0, max_value=MAX_POINTS
     )
+    place = forms.FloatField(label="Order", required=False)
     streak = forms.BooleanField(label="Until that many in a row are right", required=False)
 
     def __init__(self, data: QueryDict | None, template: Template, item: Item | None) -> None:
         initial: dict[str, object] = {"count": 1, "points": 2 if template.varies else 0}
         if item:
             initial = {"chosen": True, "count": item.count, "streak": item.streak}
+            initial["place"] = item.position + 1
             initial["points"] = f"{item.points:g}"
         super().__init__(data, prefix=template.id, initial=initial)
         self.template, self.item = template, item
@@ -140,6 +143,11 @@ class PickForm(forms.Form):
     @property
     def is_chosen(self) -> bool:
         return bool(self["chosen"].value())
+
+    def rank(self) -> tuple[float, int]:
+        """Of two with one number, the one that was moved there takes that place."""
+        place, former = self.cleaned_data["place"], self.initial.get("place", math.inf)
+        return (math.inf, 0) if place is None else (place, (place > former) - (place < former))
 
     def pick(self) -> Pick:
         values = self.cleaned_data
@@ -163,7 +171,8 @@ class Picker:
 
     def picks(self, for_quiz: bool) -> list[Pick]:
         """A quiz's editor hides the streak boxes, so it must not be held to them."""
-        picks = [row.pick() for row in self._rows if row.is_chosen]
+        chosen = sorted((row for row in self._rows if row.is_chosen), key=PickForm.rank)
+        picks = [row.pick() for row in chosen]
         return [replace(pick, streak=False) for pick in picks] if for_quiz else picks
 
 

@@ -135,6 +135,23 @@ def _state(assignment: Assignment, record: _Record, attempted: bool, past_due: b
     return State.MISSING if past_due else State.NOT_DUE
 
 
+def is_lower(before: Grade, after: Grade) -> bool:
+    """Whether a change to an assignment costs this student. Problems added in time do not."""
+    if after.state == State.MISSING:
+        return before.state == State.NOT_DUE
+    if after.state == State.EXCUSED or not before.possible:
+        return False
+    has_time = after.state in (State.NOT_DUE, State.IN_PROGRESS)
+    if has_time and after.possible > before.possible:
+        return False
+    return _standing(after) < _standing(before) - 1e-5
+
+
+def _standing(grade: Grade) -> float:
+    points = grade.earned if grade.points is None else grade.points
+    return points / grade.possible if grade.possible else 1.0
+
+
 def changed_since(course: Course, moment: datetime) -> set[Pair]:
     """The (student id, assignment id) pairs whose points may have changed since `moment`.
 

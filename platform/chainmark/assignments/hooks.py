@@ -1,7 +1,6 @@
 """How other apps join assignments: by names in their own `assignment_hooks` module.
 
 staff_actions(staff, assignment) -> list[Action]           buttons on its staff page
-staff_panels(request, staff, assignment) -> list[Panel]    sections of that page
 templates(course) -> list[Template]                        more scenarios to pick from
 reserved(assignment) -> list[str]                          fingerprints of problems not to hand out
 """

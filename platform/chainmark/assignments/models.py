@@ -180,8 +180,7 @@ class Extension(models.Model):
     section = models.ForeignKey(
         Section, models.SET_NULL, null=True, blank=True, related_name="extensions"
     )
-    # Those it was granted to. They keep it if they change section, or work done in good time
-    # would turn late. Whoever joins the section later has it too.
+    # Those who had it through the section, and keep it on leaving. Present members have it too.
     holders = models.ManyToManyField(Enrolment, related_name="+")
     due_at = models.DateTimeField(null=True, blank=True)
     closes_at = models.DateTimeField(null=True, blank=True)

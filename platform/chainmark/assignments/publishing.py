@@ -89,9 +89,7 @@ def take_back(assignment: Assignment) -> None:
 
 
 def is_begun(assignment: Assignment) -> bool:
-    real = assignment.works.filter(student__is_preview=False)
-    opened = _opened(Handout.objects.filter(work__assignment=assignment))
-    return real.filter(started_at__isnull=False).exists() or opened.exists()
+    return _opened(Handout.objects.filter(work__assignment=assignment)).exists()
 
 
 @transaction.atomic
@@ -123,7 +121,6 @@ def set_items(assignment: Assignment, picks: Sequence[Pick]) -> list[str]:
     return changes
 
 
-@transaction.atomic
 def set_follow_up(
     staff: Enrolment, mistake: str, students: Iterable[Enrolment], scenario: str = ""
 ) -> Assignment:
@@ -132,32 +129,35 @@ def set_follow_up(
     `scenario` is used if it can detect the mistake. While a follow-up on the same mistake is not
     yet due, more students join that one, so a second click sets nothing twice.
     """
-    course, now = (
-        Course.objects.select_for_update(no_key=True).get(pk=staff.course_id),
-        timezone.now(),
+    # Trying scenarios can take a second, for which no lock may be held.
+    preferred = catalogue.templates_for(staff.course).get(scenario)
+    template = catalogue.scenario_detecting(mistake, [preferred] if preferred else [])
+    chosen = [student for student in students if student.course_id == staff.course_id]
+    with transaction.atomic():
+        course = Course.objects.select_for_update(no_key=True).get(pk=staff.course_id)
+        running = course.assignments.published().filter(mistake=mistake, due_at__gt=timezone.now())
+        assignment = running.first() or _new_follow_up(course, mistake, template)
+        works_of(assignment, chosen)
+        _log(staff, assignment, f"Set {assignment} for {len(chosen)} of the students")
+    return assignment
+
+
+def _new_follow_up(course: Course, mistake: str, template: Template | None) -> Assignment:
+    if not template:
+        raise EditError(f"No scenario can detect “{MISTAKES[mistake].title}”.")
+    hour = timezone.now().replace(minute=0, second=0, microsecond=0)
+    assignment = create_assignment(
+        course,
+        f"Practice: {MISTAKES[mistake].title}",
+        [Pick(template.id, FOLLOW_UP_STREAK, FOLLOW_UP_STREAK, streak=True)],
+        *(hour, hour + FOLLOW_UP_DUE, hour + FOLLOW_UP_CLOSES),
+        instructions=MISTAKES[mistake].explanation,
+        mistake=mistake,
+        for_everyone=False,
+        counts=False,
+        late_credit=100,
     )
-    chosen = [student for student in students if student.course_id == course.pk]
-    running = course.assignments.published().filter(mistake=mistake, due_at__gt=now)
-    if not (assignment := running.first()):
-        preferred = catalogue.templates_for(course).get(scenario)
-        template = catalogue.scenario_detecting(mistake, [preferred] if preferred else [])
-        if not template:
-            raise EditError(f"No scenario can detect “{MISTAKES[mistake].title}”.")
-        hour = now.replace(minute=0, second=0, microsecond=0)
-        assignment = create_assignment(
-            course,
-            f"Practice: {MISTAKES[mistake].title}",
-            [Pick(template.id, FOLLOW_UP_STREAK, FOLLOW_UP_STREAK, streak=True)],
-            *(hour, hour + FOLLOW_UP_DUE, hour + FOLLOW_UP_CLOSES),
-            instructions=MISTAKES[mistake].explanation,
-            mistake=mistake,
-            for_everyone=False,
-            counts=False,
-            late_credit=100,
-        )
-        publish(assignment)
-    works_of(assignment, chosen)
-    _log(staff, assignment, f"Set {assignment} for {len(chosen)} of the students")
+    publish(assignment)
     return assignment
 
 
@@ -202,6 +202,7 @@ def _describe(item: Item) -> str:
 
 def _opened(handouts: QuerySet[Handout]) -> QuerySet[Handout]:
     touched = Q(variant__opened_at__isnull=False) | Q(variant__submissions__isnull=False)
+    touched |= Q(work__started_at__isnull=False)  # a sitting opens all of a quiz's problems
     return handouts.filter(touched, work__student__is_preview=False)
 
 

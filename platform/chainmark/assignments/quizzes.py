@@ -1,5 +1,6 @@
 """A sitting of a quiz: it starts, is handed in or runs out, and its marks are released."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from itertools import groupby
 
@@ -86,12 +87,16 @@ def settle_quizzes(works: QuerySet[Work] | None = None, now: datetime | None = N
     waiting = (Work.objects.all() if works is None else works).filter(
         Q(handed_in_at=None) | Q(assignment__closes_at__lt=now), withheld=True
     )
-    rows = waiting.select_related("student").prefetch_related("assignment__course")
-    for quiz, group in groupby(rows.order_by("assignment_id"), lambda work: work.assignment):
-        sittings = list(group)
-        timetable = Timetable([quiz], (work.student for work in sittings))
-        for work in sittings:
-            settle(work, timetable.deadline(quiz, work.student, work.started_at), now)
+    for work, deadline in _with_deadlines(waiting):
+        settle(work, deadline, now)
+
+
+def withhold_again(works: QuerySet[Work]) -> None:
+    """Call it when a close may have moved later: those who have sat the quiz wait for that one."""
+    now = timezone.now()
+    released = _with_deadlines(works.filter(started_at__isnull=False, withheld=False))
+    early = [work.pk for work, deadline in released if not deadline.has_closed(now)]
+    Work.objects.filter(pk__in=early).update(withheld=True, changed_at=now)
 
 
 @transaction.atomic
@@ -100,3 +105,12 @@ def allow_another_sitting(work: Work) -> None:
     finished = Work.objects.filter(pk=work.pk, handed_in_at__isnull=False)
     if finished.update(started_at=None, handed_in_at=None, drawn=False, changed_at=timezone.now()):
         work.handouts.update(replaced=True)
+
+
+def _with_deadlines(works: QuerySet[Work]) -> Iterator[tuple[Work, Deadline]]:
+    rows = works.select_related("student").prefetch_related("assignment__course")
+    for quiz, group in groupby(rows.order_by("assignment_id"), lambda work: work.assignment):
+        sittings = list(group)
+        timetable = Timetable([quiz], (work.student for work in sittings))
+        for work in sittings:
+            yield work, timetable.deadline(quiz, work.student, work.started_at)

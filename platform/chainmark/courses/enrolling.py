@@ -1,11 +1,14 @@
 """Who is in a course: the changes to its roster that pages, invitations and an LMS all make."""
 
+from collections.abc import Collection
+
 from django.db import IntegrityError, transaction
 from django.db.models import ManyToOneRel, QuerySet
 from django.utils import timezone
 
 from chainmark.accounts.models import User
 
+from .access import Membership
 from .hooks import hooks
 from .models import Course, Enrolment, Role, new_code
 
@@ -59,6 +62,13 @@ def withdraw_staff_invitations(course_id: int) -> None:
     for waiting in Enrolment.objects.staff(course_id).filter(user=None):
         waiting.withdraw_invitation()
         waiting.save()
+
+
+def leave_sections(entry_ids: Collection[int]) -> None:
+    """Take these people out of all their sections, before they are put into others."""
+    for notify in hooks("leave_sections"):
+        notify(entry_ids)
+    Membership.objects.filter(enrolment__in=entry_ids).delete()
 
 
 def restore(entry: Enrolment) -> None:

@@ -8,7 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from .access import Membership
-from .models import Change, Course, Enrolment, Role, Section
+from .enrolling import leave_sections
+from .models import Change, Course, Enrolment, Role, Section, new_code
 from .roster import Roster, RosterError, Student
 from .roster.columns import folded
 from .roster.students import comparable
@@ -205,7 +206,7 @@ def import_roster(
     _move(course, plan)
     dropped = plan.absent if drop_absent else []
     Enrolment.objects.filter(pk__in=[entry.pk for entry in dropped]).update(
-        dropped_at=timezone.now()
+        dropped_at=timezone.now(), invitation_code=new_code(), invited_at=None
     )
     if roster.grade_columns:
         course.lms_columns[roster.lms] = dict(roster.grade_columns)
@@ -227,7 +228,7 @@ def _move(course: Course, plan: Plan) -> None:
     Section.objects.bulk_create(Section(course=course, name=name) for name in plan.new_sections)
     section_ids = {section.name.casefold(): section.pk for section in course.sections.all()}
     movers = [line for line in plan.lines if line.moves]
-    Membership.objects.filter(enrolment__in=[m.entry.pk for m in movers if not m.is_new]).delete()
+    leave_sections([line.entry.pk for line in movers if not line.is_new])
     Membership.objects.bulk_create(
         Membership(enrolment_id=line.entry.pk, section_id=section_id)
         for line in movers

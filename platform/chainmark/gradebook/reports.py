@@ -53,6 +53,15 @@ class Report(NamedTuple):
     cells: list[Cell]
     total: Total
 
+    @property
+    def missed_before_enrolling(self) -> list[Assignment]:
+        return [
+            cell.assignment
+            for cell in self.cells
+            if cell.grade.state == State.MISSING
+            and cell.grade.deadline.due < self.student.created_at
+        ]
+
 
 def graded_assignments(course: Course) -> dict[Assignment, float]:
     """The gradebook's columns, with the points possible on each."""

@@ -9,6 +9,7 @@ _staff = [
     path("<int:assignment_id>/", corrections.corrections, name="corrections"),
     path("<int:assignment_id>/regrade/", corrections.start_regrade, name="start_regrade"),
     path("<int:assignment_id>/<int:enrolment_id>/", grades.work, name="work"),
+    path("excuse-earlier/<int:enrolment_id>/", grades.excuse_earlier, name="excuse_earlier"),
     path("sheets/<int:variant_id>/", grades.sheet, name="draft"),
     path("sheets/<int:variant_id>/<int:submission_id>/", grades.sheet, name="sheet"),
     path("regrades/<int:regrade_id>/", corrections.regrade, name="regrade"),

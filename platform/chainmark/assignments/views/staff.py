@@ -6,7 +6,6 @@ from statistics import fmean
 from django.db.models import Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
@@ -47,7 +46,6 @@ def detail(request: HttpRequest, staff: Enrolment, assignment: Assignment) -> Ht
         "now": timezone.now(),
         "is_begun": is_begun(assignment),
         "actions": gather("staff_actions", staff, assignment),
-        "panels": _panels(request, staff, assignment),
         "extensions": visible_extensions(staff).filter(assignment=assignment),
         "sections": visible_sections(staff),
     }
@@ -89,13 +87,6 @@ def _preview(
         "detects": [MISTAKES[mistake] for mistake in problem.detects],
     }
     return course_page(request, staff, "assignments/preview.html", context, TAB)
-
-
-def _panels(request: HttpRequest, staff: Enrolment, assignment: Assignment) -> list[str]:
-    shared = {"member": staff, "course": staff.course, "assignment": assignment}
-    with timezone.override(staff.course.zone):
-        panels = sorted(gather("staff_panels", request, staff, assignment), key=lambda p: p.order)
-        return [render_to_string(p.template, {**shared, **p.context}, request) for p in panels]
 
 
 def _progress(request: HttpRequest, staff: Enrolment, assignment: Assignment) -> dict[str, object]:

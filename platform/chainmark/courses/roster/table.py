@@ -2,29 +2,33 @@
 
 import csv
 import io
+import json
 import re
+import signal
+import subprocess
+import sys
 import unicodedata
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineWorkbook
+
+from . import workbook
 
 MAX_BYTES = 10_000_000
 MAX_ROWS = 20_000
 # Excel can save a whole sheet's worth of empty lines or columns.
 MAX_LINES = 1_100_000
 MAX_COLUMNS = 20_000
-MAX_UNPACKED_BYTES = 100_000_000
-MAX_CELLS = 5_000_000
+MAX_SECONDS = 20
 SEPARATORS = ",;\t|"
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
-_FILLED_CELL = re.compile(rb"""\br=["']([A-Za-z]{1,3})(\d{1,9})["'][^<>]{0,200}(?<!/)>""")
+_TOO_LARGE = (
+    f"The workbook spans over {workbook.MAX_CELLS:,} cells, perhaps because of one stray cell far "
+    "from the rest. Copy the class list alone into a new workbook."
+)
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 # The two ways in which people and programs keep a spreadsheet from changing a value.
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([-+=@#\d].*)""")
@@ -88,42 +92,19 @@ def _lines(text: str, separator: str) -> Iterator[tuple[int, Sequence[object]]]:
         raise RosterError(f"Line {line} cannot be read: {error}.") from error
 
 
-def _sheets(data: bytes) -> Iterator[Iterable[Row]]:
+def _sheets(data: bytes) -> list[Iterable[Row]]:
+    command = [sys.executable, "-P", workbook.__file__]
     try:
-        if data.startswith(_ZIP):
-            _refuse_huge_workbook(data)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-            cells = sheet.to_python(skip_empty_area=False)
-            yield _rows(enumerate(cells, start=1))
-    except RosterError:
-        raise
-    except _DAMAGE as error:
+        reader = subprocess.run(command, input=data, capture_output=True, timeout=MAX_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise RosterError(_TOO_LARGE) from None
+    if reader.returncode in (workbook.TOO_LARGE, -signal.SIGABRT):  # it aborts at its memory cap
+        raise RosterError(_TOO_LARGE)
+    if reader.returncode:
         raise RosterError(
             "This workbook is damaged or protected by a password. Save it again as .xlsx or CSV."
-        ) from error
-
-
-def _refuse_huge_workbook(data: bytes) -> None:
-    """A small workbook can unpack to gigabytes, and one far cell makes the reader fill the gap."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise RosterError(f"The workbook unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB.")
-        for part in archive.namelist():
-            height = width = 0
-            for cell in _FILLED_CELL.finditer(archive.read(part)):
-                height = max(height, int(cell[2]))
-                width = max(width, _column_number(cell[1]))
-            if height * width > MAX_CELLS:
-                raise RosterError(
-                    f"A sheet spans {height:,} rows and {width:,} columns. "
-                    "Copy the class list alone into a new workbook."
-                )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
+        )
+    return [_rows(sheet) for sheet in json.loads(reader.stdout)]
 
 
 def _rows(lines: Iterable[tuple[int, Sequence[object]]]) -> Iterator[Row]:

@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from .. import enrolling, resets
-from ..access import Membership, get_instructor, get_staff, get_visible_student
+from ..access import get_instructor, get_staff, get_visible_student
 from ..filters import StudentFilter, page_of
 from ..forms import PersonForm
 from ..layout import course_page, posted, render_panels, site_url, ticked
@@ -64,7 +64,7 @@ def move(request: HttpRequest, course_id: int) -> HttpResponse:
     if not students or not section:
         messages.error(request, "Tick some students and choose a section first.")
         return back
-    Membership.objects.filter(enrolment__in=students).delete()
+    enrolling.leave_sections([student.pk for student in students])
     section.members.add(*students)
     record_each(member, Change.Kind.PEOPLE, f"Moved to {section}", students)
     count = len(students)
@@ -125,6 +125,8 @@ def edit(request: HttpRequest, course_id: int, enrolment_id: int) -> HttpRespons
                 for lms, keys in entry.lms_keys.items()
             }
             record(member, Change.Kind.PEOPLE, describe_edits(form), student=entry)
+            if "sections" in form.changed_data:
+                enrolling.leave_sections([entry.pk])
             form.save()
             if was_instructor and not entry.is_instructor:
                 enrolling.withdraw_staff_invitations(course_id)

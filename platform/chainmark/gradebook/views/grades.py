@@ -7,6 +7,8 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST
 
 from chainmark.assignments import adjusting
 from chainmark.assignments.breakdown import breakdown
@@ -77,6 +79,19 @@ def work(
         "changes": student.changes.filter(assignment_id=assignment.pk).select_related("actor"),
     }
     return course_page(request, staff, "gradebook/work.html", context, tab=TAB)
+
+
+@require_POST
+@transaction.atomic
+def excuse_earlier(request: HttpRequest, course_id: int, enrolment_id: int) -> HttpResponse:
+    """Only on request: the date of an entry may just be the day that a roster was uploaded."""
+    instructor = get_instructor(request, course_id)
+    student = get_visible_student(instructor, enrolment_id)
+    missed = report_of(student).missed_before_enrolling
+    for assignment in missed:
+        adjusting.excuse(instructor, assignment, student, True, "Due before they enrolled")
+    messages.success(request, f"Excused from {len(missed)} assignment{pluralize(missed)}.")
+    return redirect(student)
 
 
 @transaction.atomic
