@@ -10,7 +10,7 @@ _grade = grader.grade
 
 
 def _fragile(problem, typed):
-    if POISON in typed.values() and not Path("repaired").exists():
+    if POISON in str(typed) and not Path("repaired").exists():
         raise ZeroDivisionError("a planted fault")
     return _grade(problem, typed)
 
