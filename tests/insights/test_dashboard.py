@@ -1,7 +1,9 @@
+import gc
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from django.urls import reverse
+from django.urls import resolve, reverse
 
 from chainmark.assignments import adjusting
 from chainmark.assignments.models import Assignment
@@ -10,6 +12,7 @@ from chainmark.courses import enrolling
 from chainmark.courses.models import Course, Role
 from chainmark.insights import tables
 from chainmark.insights.folding import fold_all
+from chainmark.insights.trials import Trials
 from chainmark.insights.views.frame import VIEWS
 from chainmark.sheets.models import Variant
 from exercises import MISTAKES
@@ -232,3 +235,17 @@ def test_query_counts_do_not_grow_with_the_class(lab, client):
 
     homework = lab.homework(Pick(NEURON, count=2))
     assert queries_after(2) == queries_after(5)
+
+
+def test_a_classs_trials_are_freed_with_the_request(lab, rf):
+    lab.do(lab.homework(), lab.ada, "gate-dropped")
+    gc.collect()
+    gc.disable()
+    try:
+        for url in every_url(lab):
+            request, found = rf.get(url), resolve(url)
+            request.user, request.session = lab.instructor.user, {}
+            found.func(request, **found.kwargs).getvalue()
+        assert not any(type(each) is Trials for each in gc.get_objects())
+    finally:
+        gc.enable()

@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db import connection
 from django.utils import timezone
 
+import grader
 from chainmark.assignments import quizzes
 from chainmark.assignments.handing import work_of
 from chainmark.gradebook import regrading
@@ -25,11 +26,19 @@ def attempts_in_ledgers():
     return sorted(unpacked(b"".join(ledgers))["attempts"].tolist())
 
 
+def unnaming(grade):
+    def older_grade(*sheet):
+        marks = grade(*sheet).marks.items()
+        return grader.MarkedSheet({blank: replace(mark, mistake=None) for blank, mark in marks})
+
+    return older_grade
+
+
 def test_a_regrade_changes_the_figures(lab, monkeypatch):
     homework = lab.homework()
     with monkeypatch.context() as older:
         # A grader that once failed to name this mistake.
-        older.setattr("grader.diagnosis.named", lambda mark, *_: replace(mark, mistake=None))
+        older.setattr(grader, "grade", unnaming(grader.grade))
         lab.do(homework, lab.ada, "gate-dropped")
     lab.do(homework, lab.bob, "gate-dropped")
     assert lab.counts() == {GATE: (1, 2)} and len(lab.download("undiagnosed")) == 1

@@ -1,5 +1,6 @@
 """Who has not started, and who is stuck."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -30,18 +31,17 @@ def unstarted(scope: Scope, now: datetime) -> list[Unstarted]:
     rows = works.filter(assignment__in=assignments).values_list(
         "assignment", "student", "excused", "started_at", "override"
     )
-    notes: dict[tuple[object, ...], tuple[bool, bool]] = {
-        (row[0], row[1]): (row[2], row[3] is None and row[4] is None) for row in rows
-    }
+    notes: defaultdict[int, dict[int, tuple[bool, bool]]] = defaultdict(dict)
+    for assignment_id, seat, excused, started_at, override in rows:
+        notes[assignment_id][seat] = excused, started_at is None and override is None
     found = []
     for assignment in assignments:
         its = np.array([source.assignment == assignment for source in scope.sources])
         begun = scope.everything.students_with(its[scope.everything["problem"]]).tolist()
         expected, waiting = 0, []
+        noted, usual = notes[assignment.pk], (not assignment.for_everyone, True)
         for student, has_sheet in zip(scope.students, begun, strict=True):
-            left_out, untouched = notes.get(
-                (assignment.pk, student.id), (not assignment.for_everyone, True)
-            )
+            left_out, untouched = noted.get(student.id, usual)
             expected += not left_out
             if untouched and not (left_out or has_sheet):
                 waiting.append(student)

@@ -28,7 +28,7 @@ class Maker:
 class Finding:
     """One mistake in the chosen work."""
 
-    board: "Board"
+    scope: Scope
     mistake: exercises.Mistake
     tally: mistakes.Tally
     few: bool = False
@@ -36,7 +36,7 @@ class Finding:
     @cached_property
     def overcome_by(self) -> Mask:
         """Later work counts wherever it was done."""
-        scope, id_ = self.board.scope, self.mistake.id
+        scope, id_ = self.scope, self.mistake.id
         return mistakes.makers(scope.trials, id_) & mistakes.overcome(scope.everything, id_)
 
     @property
@@ -53,30 +53,37 @@ class Finding:
 
     @cached_property
     def trend(self) -> Columns:
-        return columns(self.board.scope.trend_weeks, self.board.trends[self.mistake.id])
+        return columns(self.scope.trend_weeks, self.scope.trends[self.mistake.id])
 
     @cached_property
     def makers(self) -> list[Maker]:
         """Those who have not overcome it come first."""
-        scope = self.board.scope
+        scope = self.scope
         counts = np.bincount(scope.trials["student"][self._made], minlength=len(scope.students))
         rows = zip(scope.students, counts.tolist(), self.overcome_by.tolist(), strict=True)
         return sorted((Maker(*row) for row in rows if row[1]), key=lambda maker: maker.overcome)
 
     @property
     def usual_source(self) -> Source:
-        scope = self.board.scope
+        scope = self.scope
         return scope.sources[int(np.bincount(scope.trials["problem"][self._made]).argmax())]
 
     @property
     def _made(self) -> Mask:
-        return MISTAKES.has(self.board.scope.trials["made"], self.mistake.id)
+        return MISTAKES.has(self.scope.trials["made"], self.mistake.id)
 
 
 class Board:
     def __init__(self, filters: DashboardFilter) -> None:
         self.filters, self.staff, self.now = filters, filters.staff, timezone.now()
         self.scope: Scope = filters.scope()
+
+    def release(self) -> None:
+        """Let go of the trials once a page is drawn. A template's context is a reference cycle,
+        so they would otherwise pile up, tens of megabytes a page, until Python next collects."""
+        vars(self).pop("oddities", None)
+        for name in ("everything", "all_weeks", "trials"):
+            vars(self.scope).pop(name, None)
 
     @property
     def has_work(self) -> bool:
@@ -106,14 +113,10 @@ class Board:
     @cached_property
     def findings(self) -> list[Finding]:
         ranked = mistakes.ranking(self.scope.trials)
-        return [Finding(self, row.mistake, row, row.few) for row in ranked]
+        return [Finding(self.scope, row.mistake, row, row.few) for row in ranked]
 
     def finding(self, mistake: exercises.Mistake) -> Finding:
-        return Finding(self, mistake, mistakes.tally(self.scope.trials, mistake.id))
-
-    @cached_property
-    def trends(self) -> dict[str, list[mistakes.Tally]]:
-        return mistakes.trends(self.scope.all_weeks, self.scope.trend_weeks)
+        return Finding(self.scope, mistake, mistakes.tally(self.scope.trials, mistake.id))
 
     @cached_property
     def breaks(self) -> list[steps.Break]:

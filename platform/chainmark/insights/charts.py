@@ -56,7 +56,7 @@ class Node:
 
 
 def columns(weeks: range, tallies: Sequence[Tally]) -> Columns:
-    """A week with few students is drawn hollow and sets no scale, or 1 of 1 would dwarf the rest."""
+    """A week with few students is hollow and sets no scale, or 1 of 1 would dwarf the rest."""
     busiest = max((tally.exposed for tally in tallies), default=0)
     sound = (tally.share or 0 for tally in tallies if not is_few(tally.exposed, busiest))
     tallest, step = max(sound, default=0) or 1, 100 / max(len(weeks), 4)

@@ -1,6 +1,7 @@
 import numpy as np
 from django.db.models import QuerySet
 from django.http import HttpRequest, QueryDict
+from django.template.loader import render_to_string
 
 from chainmark.courses.hooks import STAFF, Panel, Tab
 from chainmark.courses.models import Enrolment
@@ -18,8 +19,11 @@ def home_panels(request: HttpRequest, member: Enrolment) -> list[Panel]:
         return []
     filters = DashboardFilter(QueryDict(), member)
     filters.full_clean()
-    top = Board(filters).findings[:3]
-    return [Panel("insights/_home.html", {"top": top}, order=5)] if top else []
+    board = Board(filters)
+    context = {"findings": board.findings[:3], "course": member.course}
+    ranking = render_to_string("insights/_ranking.html", context)
+    board.release()
+    return [Panel("insights/_home.html", {"ranking": ranking}, order=5)] if board.findings else []
 
 
 def forget_students(seats: QuerySet[Enrolment]) -> None:

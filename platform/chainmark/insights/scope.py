@@ -13,6 +13,7 @@ import exercises
 from chainmark.assignments.models import Assignment, Item
 from chainmark.courses.models import Course, Enrolment
 from chainmark.insights.folding import catch_up
+from chainmark.insights.mistakes import Tally, trends
 from chainmark.insights.models import Ledger
 from chainmark.insights.trials import LAYOUT, NONE, SCENARIOS, Trials
 
@@ -117,6 +118,10 @@ class Scope:
             return range(0)
         stop = int(weeks.max()) + 1
         return range(max(int(weeks.min()), stop - TREND_WEEKS), stop)
+
+    @cached_property
+    def trends(self) -> dict[str, list[Tally]]:
+        return trends(self.all_weeks, self.trend_weeks)
 
     def includes(self, assignment: Assignment | None) -> bool:
         """Follow-ups, and whatever else earns no grade, are practice."""

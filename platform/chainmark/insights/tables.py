@@ -44,7 +44,7 @@ _TREND = ("Week", "From", "Students who made it", "Students who could have", "Sh
 
 
 def trend(finding: Finding) -> Table:
-    course = finding.board.scope.course
+    course = finding.scope.course
     rows = [
         (
             *(bar.week, first_day(course, bar.week).isoformat() if bar.week else ""),

@@ -73,7 +73,9 @@ def board_page(
         ],
     }
     page = f"insights/{template}.html"
-    return course_page(request, board.staff, page, {**frame, **(context or {})}, tab="insights")
+    response = course_page(request, board.staff, page, {**frame, **(context or {})}, tab="insights")
+    board.release()
+    return response
 
 
 def download(name: str, table: Table) -> HttpResponseBase:

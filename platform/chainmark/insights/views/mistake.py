@@ -88,4 +88,4 @@ def _example(request: HttpRequest, finding: Finding) -> tuple[Example | None, in
     """The example asked for, and its number."""
     asked = request.GET.get("example", "")[:9]
     turn = int(asked) if asked.isdecimal() else 0
-    return example_of_mistake(finding.board.scope.trials, finding.mistake.id, turn), turn
+    return example_of_mistake(finding.scope.trials, finding.mistake.id, turn), turn
