@@ -146,7 +146,7 @@ def _time(pages: list[Page], site: Browser, floor: Browser) -> tuple[float, list
 def _peak_megabytes(process: psutil.Process) -> float:
     status = Path(f"/proc/{process.pid}/status")
     if not status.exists():  # Only Linux keeps the peak.
-        return process.memory_info().rss / 1e6
+        return float(process.memory_info().rss) / 1e6
     return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
 

@@ -29,7 +29,7 @@ def unstarted(scope: Scope, now: datetime) -> list[Unstarted]:
     telling = Q(excused=True) | Q(started_at__isnull=False) | Q(override__isnull=False)
     works = Work.objects.filter(telling | Q(assignment__for_everyone=False))
     rows = works.filter(assignment__in=assignments).values_list(
-        "assignment", "student", "excused", "started_at", "override"
+        "assignment", "student__id", "excused", "started_at", "override"
     )
     notes: defaultdict[int, dict[int, tuple[bool, bool]]] = defaultdict(dict)
     for assignment_id, seat, excused, started_at, override in rows:

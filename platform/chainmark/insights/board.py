@@ -108,7 +108,7 @@ class Board:
         quizzes = [a for a in scope.assignments.values() if a.is_quiz and scope.includes(a)]
         sittings = Work.objects.filter(withheld=True, assignment__in=quizzes)
         shown = {student.id for student in scope.students}
-        return sum(seat in shown for seat in sittings.values_list("student", flat=True))
+        return sum(seat in shown for seat in sittings.values_list("student__id", flat=True))
 
     @cached_property
     def findings(self) -> list[Finding]:
