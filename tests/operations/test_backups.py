@@ -109,6 +109,14 @@ def test_a_bad_backup_changes_nothing(original, site, tmp_path):
     assert contents(site) == original.contents
 
 
+def test_a_ruined_database_is_restored_over(original, site, tmp_path):
+    command(site, "backup", "backup.zip")
+    (tmp_path / "data" / "chainmark.sqlite3").write_bytes(b"ruined" * 1000)
+    command(site, "restore", "backup.zip", "--replace")
+    assert contents(site) == original.contents
+    assert (tmp_path / "data" / "damaged-chainmark.sqlite3").read_bytes().startswith(b"ruined")
+
+
 def test_a_site_moves_to_postgresql_and_is_backed_up_there(original, site, postgres_server):
     with Site(site.folder, DATABASE_URL=postgres_server.url) as moved:
         with sqlite_of(site) as running:

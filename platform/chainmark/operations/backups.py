@@ -21,6 +21,7 @@ from chainmark.operations import stores
 from chainmark.operations.stores import StoreError
 
 MANIFEST, DATABASE = "manifest.json", "database"
+_UNREADABLE = (BadZipFile, EOFError, KeyError, RuntimeError, TypeError, ValueError, zlib.error)
 
 
 def back_up(target: Path) -> Path:
@@ -64,7 +65,7 @@ def restore(source: Path, replace: bool) -> str:
                     raise StoreError("This site has accounts. Add --replace to discard its data.")
                 dump = Path(archive.extract(DATABASE, folder))
                 key = KEY_FILE in archive.namelist() and Path(archive.extract(KEY_FILE, folder))
-        except (BadZipFile, KeyError, ValueError, EOFError, zlib.error) as error:
+        except _UNREADABLE as error:
             raise StoreError(f"{source} is damaged, or is not a backup ({error}).") from error
         stores.load(dump)
         if key:

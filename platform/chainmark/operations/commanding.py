@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from django.db import OperationalError
+from django.db import DatabaseError
 
 from chainmark.operations import people
 from chainmark.operations.personal_data import ErasureError
@@ -20,7 +20,7 @@ class OperatorCommand(BaseCommand):
     def execute(self, *arguments: Any, **options: Any) -> None:
         try:
             super().execute(*arguments, **options)
-        except OperationalError as error:
+        except DatabaseError as error:
             raise CommandError(f"Cannot use the database: {error}") from error
         except (StoreError, ErasureError, OSError) as error:
             raise CommandError(error) from error

@@ -52,11 +52,7 @@ def load(source: Path) -> None:
     """Replace the database with a dump, wholly or not at all."""
     if connection.vendor == "sqlite":
         connection.close()
-        with (
-            alone_with(connection.settings_dict["NAME"]) as database,
-            closing(sqlite3.connect(source)) as saved,
-        ):
-            saved.backup(database)
+        _load_sqlite(source, connection.settings_dict["NAME"])
         return
     require_sole_use()
     # Tables newer than the dump go too, or the next migration would find them in its way.
@@ -64,6 +60,20 @@ def load(source: Path) -> None:
     drop = [f"--command=DROP TABLE {tables} CASCADE"] if tables else []
     strictly = ["--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1"]
     _run("psql", *strictly, *drop, f"--file={source}")
+
+
+def _load_sqlite(source: Path, path: Path) -> None:
+    try:
+        with alone_with(path) as database, closing(sqlite3.connect(source)) as saved:
+            saved.backup(database)
+    except sqlite3.OperationalError as error:
+        raise StoreError(f"Cannot write to {path}: {error}.") from error
+    except sqlite3.DatabaseError:
+        # Too damaged to write over. It is set aside with its log, which must not be replayed.
+        for part in list(path.parent.glob(f"{path.name}*")):
+            part.replace(part.with_name(f"damaged-{part.name}"))
+        source.chmod(0o600)
+        source.replace(path)
 
 
 def _run(program: str, *options: str) -> None:
