@@ -1,3 +1,4 @@
+import re
 from html.parser import HTMLParser
 
 import pytest
@@ -50,6 +51,17 @@ def test_broken_tex_is_shown_as_written():
 def test_a_long_working_can_wrap_before_each_equals_sign():
     assert tex("z = 2 + 3 = 5", display=True).count("<math") == 3
     assert Elements(tex("z = 2 + 3 = 5", display=True)).text == "z=2+3=5"
+
+
+def test_a_long_sum_can_wrap_between_terms_but_not_inside_brackets():
+    html = tex(r"L = -y \log(p_{new}) - (1 - y) \log(1 - p_{new})", display=True)
+    pieces = [Elements(piece).text for piece in html.split("</math>")[:-1]]
+    assert pieces == ["L=", "−ylog(pnew)", "−(1−y)log(1−pnew)"]
+
+
+def test_punctuation_stays_with_its_mathematics():
+    kept = re.findall(r'<span class="nowrap">(.*?</span>.*?)</span>', prose("So ($a$), or $b$."))
+    assert [Elements(html).text for html in kept] == ["(a),", "b."]
 
 
 def test_mathematics_can_name_a_control():

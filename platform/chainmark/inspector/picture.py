@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from chainmark.inspector.scene import Scene
 from chainmark.inspector.trial import BACKWARD, FORWARD, UPDATE, stage_of
-from chainmark.sheets.diagram import Edge, Layer, Weights, network_diagram
+from chainmark.sheets.diagram import COLUMN, Edge, Layer, Weights, network_diagram
 from exercises.network import MAX_UNITS
 
 STRETCH_X, STRETCH_Y = 1.75, 2.5
@@ -82,7 +82,8 @@ class Picture:
 def picture_of(scene: Scene) -> Picture:
     trial = scene.trial
     units = trial.chain.sizes.units
-    diagram = network_diagram(units, trial.network.activations, "loss" in trial.steps, MAX_UNITS)
+    has_loss = "loss" in trial.steps
+    diagram = network_diagram(units, trial.network.activations, has_loss, MAX_UNITS, COLUMN)
     nodes = [node for layer in diagram.layers for node in _units(scene, layer)]
     captions = [(_x(layer.x), _caption(scene, layer)) for layer in diagram.layers]
     links = []

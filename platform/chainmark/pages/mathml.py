@@ -7,6 +7,10 @@ from xml.etree.ElementTree import Element, tostring
 from latex2mathml.converter import convert_to_element
 
 _CLOSING = set(")]}|!′")
+_NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
+_DISPLAYED = {"displaystyle": "true"}
+# In characters: about what fits across a phone.
+_SHORT_SIDE = 18
 _SPOKEN_BETWEEN = {"msup": "^", "msub": "_", "mfrac": " over ", "mtr": ", ", "mtable": "; "}
 
 
@@ -17,17 +21,7 @@ def mathml(source: str, display: bool = False) -> str:
         return f"<code>{escape(source)}</code>"
     if not display:
         return _math(list(row), {})
-    # \quad and \qquad part the equations of a list, which breaks only between them.
-    gaps = [part for part in row if part.get("width") in ("1em", "2em")]
-    pieces: list[list[Element]] = [[]]
-    for part in row:
-        if part.text == "=" and not gaps:
-            pieces.append([])
-        pieces[-1].append(part)
-        if part in gaps:
-            pieces.append([])
-    shown = "".join(_math(piece, {"displaystyle": "true"}) for piece in pieces if piece)
-    return f'<span class="displayed">{shown}</span>'
+    return f'<span class="displayed">{"".join(_side(side) for side in _sides(row) if side)}</span>'
 
 
 def plain(source: str) -> str:
@@ -54,6 +48,35 @@ def _parsed(source: str) -> Element | None:
             if sign.text == "−" and before.tag == "mo" and before.text not in _CLOSING:
                 sign.set("form", "prefix")
     return math[0]
+
+
+def _sides(row: Element) -> list[list[Element]]:
+    """The first equals sign stays with its subject, and each later one leads its line."""
+    # \quad and \qquad part the equations of a list, which breaks only between them.
+    gaps = [part for part in row if part.get("width") in ("1em", "2em")]
+    signs = [] if gaps else [part for part in row if part.text == "="]
+    sides: list[list[Element]] = [[]]
+    for part in row:
+        if part in signs[1:]:
+            sides.append([])
+        sides[-1].append(part)
+        if part in gaps or part in signs[:1]:
+            sides.append([])
+    return sides
+
+
+def _side(parts: list[Element]) -> str:
+    """A long sum can also break between its terms."""
+    if sum(len(text) for part in parts for text in part.itertext()) <= _SHORT_SIDE:
+        return _math(parts, _DISPLAYED)
+    terms, depth = [parts[:1]], 0
+    for before, part in pairwise(parts):
+        depth += _NESTING.get(before.text or "", 0)
+        if part.text in ("+", "−") and not depth and part.get("form") != "prefix":
+            part.set("form", "infix")
+            terms.append([])
+        terms[-1].append(part)
+    return f"<span>{''.join(_math(term, _DISPLAYED) for term in terms)}</span>"
 
 
 def _math(parts: list[Element], attributes: dict[str, str]) -> str:

@@ -1,5 +1,6 @@
 """Markdown and TeX to HTML and MathML. Authors write both, so everything is sanitised."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -26,9 +27,12 @@ _PROSE_TAGS = {
 _sanitiser = nh3.Cleaner(
     tags=_MATH_TAGS | _PROSE_TAGS,
     attributes={"a": {"href"}} | dict.fromkeys(_MATH_TAGS, _MATH_ATTRIBUTES),
-    allowed_classes={"span": {"displayed"}},
+    allowed_classes={"span": {"displayed", "nowrap"}},
     url_schemes={"http", "https", "mailto"},
 )
+
+# A browser would break the line between mathematics and its punctuation.
+_PUNCTUATED = re.compile(r'[(“]?<span class="math inline">.*?</span>[.,;:?!)”]*', re.DOTALL)
 
 
 def _in_markdown(source: str, options: Mapping[str, bool]) -> str:
@@ -42,6 +46,10 @@ _markdown = (
 )
 
 
+def _finished(html: str) -> str:
+    return _sanitiser.clean(_PUNCTUATED.sub(r'<span class="nowrap">\g<0></span>', html))
+
+
 @lru_cache(maxsize=4096)
 def tex(source: str, display: bool = False) -> str:
     return _sanitiser.clean(mathml(source, display))
@@ -49,12 +57,12 @@ def tex(source: str, display: bool = False) -> str:
 
 @lru_cache(maxsize=2048)
 def prose(source: str) -> str:
-    return _sanitiser.clean(_markdown.render(source))
+    return _finished(_markdown.render(source))
 
 
 @lru_cache(maxsize=2048)
 def inline_prose(source: str) -> str:
-    return _sanitiser.clean(_markdown.renderInline(source))
+    return _finished(_markdown.renderInline(source))
 
 
 @lru_cache(maxsize=2048)

@@ -6,6 +6,8 @@ from itertools import pairwise
 
 RADIUS = 17
 ROW, COLUMN = 46, 112
+# Many columns close up, or on a phone the whole drawing would shrink until it cannot be read.
+NARROWEST_COLUMN, SPAN = 68, 260
 MARGIN_X, MARGIN_TOP, MARGIN_BOTTOM = 42, 46, 46
 # A wider layer is drawn as its first units, a gap, and its last.
 MOST_UNITS = 6
@@ -72,30 +74,35 @@ class Diagram:
 
 
 def network_diagram(
-    sizes: Sequence[int], activations: Sequence[str], has_loss: bool, most_units: int = MOST_UNITS
+    sizes: Sequence[int],
+    activations: Sequence[str],
+    has_loss: bool,
+    most_units: int = MOST_UNITS,
+    narrowest: int = NARROWEST_COLUMN,
 ) -> Diagram:
     """`sizes` has the inputs first. A layer of size 0 is unknown, and is left out."""
     known = [(number, size) for number, size in enumerate(sizes) if size]
     tallest = min(max(*sizes, 1), most_units)
     middle = MARGIN_TOP + ROW * (tallest - 1) // 2
     captions = ["input", *(_NAMES.get(name, name) for name in activations)]
+    columns = len(known) + has_loss
+    column = max(narrowest, min(COLUMN, SPAN // max(columns - 1, 1)))
     layers = tuple(
         Layer(
             number,
             size,
             captions[number],
-            MARGIN_X + COLUMN * place,
+            MARGIN_X + column * place,
             _units(size, middle, most_units),
         )
         for place, (number, size) in enumerate(known)
     )
-    columns = len(layers) + has_loss
     return Diagram(
-        width=2 * MARGIN_X + COLUMN * (columns - 1),
+        width=2 * MARGIN_X + column * (columns - 1),
         height=2 * middle - MARGIN_TOP + MARGIN_BOTTOM,
         layers=layers,
         weights=tuple(_weights(*pair) for pair in pairwise(layers)),
-        loss=(MARGIN_X + COLUMN * len(layers), middle) if has_loss else None,
+        loss=(MARGIN_X + column * len(layers), middle) if has_loss else None,
         deep=len(activations) > 1,
     )
 

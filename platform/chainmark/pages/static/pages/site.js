@@ -44,7 +44,7 @@ document.addEventListener("click", async ({ target }) => {
 
 // A keyboard can scroll wide mathematics only if it can focus it.
 function reachWideMaths() {
-  for (const box of document.querySelectorAll(".scroll-x, .displayed > math")) {
+  for (const box of document.querySelectorAll(".scroll-x, .displayed math")) {
     if (box.scrollWidth > box.clientWidth) box.setAttribute("tabindex", "0");
     else box.removeAttribute("tabindex");
   }
