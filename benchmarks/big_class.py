@@ -13,6 +13,8 @@ from random import Random
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import F, Value
+from django.db.models.functions import Concat
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
@@ -87,6 +89,9 @@ def _course(title: str, size: int) -> None:
             [replace(each, practises=each.practises + rng.choice(MORE)) for each in learners],
             start + 1,
         )
+    # Some exports leave out whoever has no address or username.
+    address = Concat("student_id", Value("@example.invalid"))
+    Enrolment.objects.students(course).update(email=address, login=F("student_id"))
 
 
 def _pages(course: Course) -> Iterator[Page]:

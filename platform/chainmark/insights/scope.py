@@ -145,7 +145,7 @@ class Scope:
             user__in=self.seats.values("user"),
             layout=LAYOUT,
         )
-        rows = ledgers.values_list("user", "trials")
+        rows = ledgers.values_list("user", "trials").iterator(chunk_size=500)
         owned = [(places[user], packed) for user, packed in rows if user in places]
         return Trials.of(sorted(owned, key=lambda pair: pair[0]), len(self.students))
 
