@@ -23,7 +23,7 @@ class Route:
         return self.compute(*[values[step_id] for step_id in self.inputs])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Step:
     """A step that the chain works out. Its first rule is the one taught."""
 

@@ -5,7 +5,7 @@ Derivatives, NumPy functions and display forms come from those definitions, once
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -48,6 +48,7 @@ def compiled(variables: tuple[Expr, ...], expression: Expr) -> Callable[..., Val
     return function
 
 
+@lru_cache(maxsize=512)
 def tex(expression: Expr, product: str | None = None, **names: str) -> str:
     symbols = {sympy.Symbol(name): shown for name, shown in names.items()}
     text: str = sympy.latex(expression, symbol_names=symbols, mul_symbol=product)

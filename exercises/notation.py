@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import TypeAlias
 
 from exercises.chain import Chain, Step
@@ -94,6 +95,7 @@ def title(chain: Chain, step_id: str, entry: Entry = None) -> str:
     return ", ".join((" ".join((text, *notes)), *(f"{axis} {number}" for axis, number in places)))
 
 
+@lru_cache(maxsize=2048)
 def equation(chain: Chain, step: Step) -> str:
     """The step's rule in this network's symbols."""
     symbols = {read: symbol(chain, read) for read in step.routes[0].inputs}

@@ -115,8 +115,8 @@ RULES: dict[str, tuple[Rule, ...]] = {
             "z",
             lambda W, a_prev, b=0: W @ a_prev + b,
             lambda place: r"<W>\,<a_prev>" + (" + <b>" if place.biased else ""),
-            "Each unit weighs what reaches it by its own row of W, and adds its bias if it has "
-            "one. The way back reuses these values.",
+            "Each unit multiplies its inputs by their weights, sums them, and adds its bias if it "
+            "has one.",
         ),
     ),
     "a": (
@@ -166,8 +166,8 @@ RULES: dict[str, tuple[Rule, ...]] = {
             "hidden_u",
             lambda W_next, delta_next: W_next.T @ delta_next,
             r"<W_next>^{\top} <delta_next>",
-            "BP2, first half. A hidden unit feeds every unit above it, so it collects each one's "
-            "δ, weighted by the connection between them.",
+            "BP2, first half. Each δ above comes back along its connection, times that "
+            "connection's weight. Where several reach one unit, they add up.",
         ),
     ),
     "gate": (
@@ -244,7 +244,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
             "mean",
             lambda previous, m: previous / m,
             lambda place: rf"\frac{{1}}{{{place.examples}}}\,<previous>",
-            "The batch's loss is a mean, so that the size of a step does not grow with the batch.",
+            "Divide by the number of examples. With a mean, a larger batch takes no larger a step.",
         ),
     ),
     "penalty": (

@@ -1,5 +1,6 @@
 """Numbers as TeX, and terms that write their arithmetic out instead of doing it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -12,16 +13,16 @@ _SUM, _PRODUCT, _ATOM = range(3)
 
 def as_shown(value: float, precision: Precision | None) -> float:
     """A number rounded for reading, or in full without a precision."""
-    if precision is None or value == 0 or not np.isfinite(value):
+    if precision is None or value == 0 or not math.isfinite(value):
         return to_significant(value, 12) + 0.0
     digits = precision.digits
     if not precision.significant:  # a tiny value keeps two digits, so that it never reads as zero
-        digits = max(2, digits + 1 + int(np.floor(np.log10(abs(value)))))
+        digits = max(2, digits + 1 + math.floor(math.log10(abs(value))))
     return to_significant(value * (1 + 1e-13), digits)  # a half rounds up, as it does by hand
 
 
 def array_as_shown(array: Array, precision: Precision | None) -> Array:
-    return np.reshape([as_shown(entry, precision) for entry in array.flat], array.shape)
+    return np.array([[as_shown(entry, precision) for entry in row] for row in array.tolist()])
 
 
 def number_tex(value: float, precision: Precision | None = None) -> str:
