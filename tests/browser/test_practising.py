@@ -49,7 +49,7 @@ def test_sign_in_get_it_wrong_correct_it_and_move_on(page, make_user):
     page.get_by_label("Password").fill("gradient descends")
     press(page, "Sign in")
     page.goto("/practice/")
-    page.locator('[formaction="/practice/sigmoid-undershoot/"]').click()
+    press(page, "One neuron, from input to gradient")
     page.locator("#forecast input").first.check()
     first = Variant.objects.get()
     answers = right(first.problem)
