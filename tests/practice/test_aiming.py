@@ -14,9 +14,11 @@ from chainmark.insights.simulation.sheets import Faults, answers_with
 from chainmark.practice import stock
 from chainmark.practice.choosing import Standing, choices
 from chainmark.practice.models import Spare
+from chainmark.practice.rules import start_url
 from chainmark.sheets.drawing import draw
 from chainmark.sheets.models import Variant
 from chainmark.sheets.receiving import receive
+from exercises import load_template
 from tests.assignments.classroom import DAY, MINUTE, NEURON
 
 
@@ -29,8 +31,9 @@ def answer(lab, variant, *habits):
     receive(variant, answers_with(variant.problem, Faults(frozenset(habits))), timezone.now())
 
 
-def served(lab, student, what="next"):
-    url = lab.visit(student, f"/practice/{what}/", {}).url
+def served(lab, student, scenario=None):
+    start = start_url(load_template(scenario).title) if scenario else "/practice/next/"
+    url = lab.visit(student, start, {}).url
     return next((v for v in Variant.objects.all() if v.get_absolute_url() == url), None)
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.utils import timezone
 
@@ -17,10 +19,10 @@ def solved(student, scenario, **fields):
 
 
 def test_an_unfinished_problem_is_resumed_and_a_finished_one_replaced(client):
-    first = client.post("/practice/two-layer/").url
-    assert client.post("/practice/two-layer/").url == first
+    first = client.post("/practice/a-full-pass-through-two-layers/").url
+    assert client.post("/practice/a-full-pass-through-two-layers/").url == first
     client.post(f"{first}solution/")
-    assert client.post("/practice/two-layer/").url != first
+    assert client.post("/practice/a-full-pass-through-two-layers/").url != first
 
 
 def test_progress_counts_only_ones_own_practice(student, make_user):
@@ -31,6 +33,12 @@ def test_progress_counts_only_ones_own_practice(student, make_user):
     draw(student, first, "assignments", solved_at=timezone.now())
     progress = progress_of(student)[0]
     assert (progress.solved, progress.unfinished) == (2, 0)
+
+
+def test_each_scenario_has_an_address_that_gives_nothing_away(client):
+    page = client.get("/practice/").text
+    assert len(set(re.findall(r'formaction="(.+?)"', page))) == len(scenarios())
+    assert not re.search("zero-error|saturated|vanishing|exploding|shoot", page)
 
 
 def test_an_unknown_scenario_is_not_found(client):

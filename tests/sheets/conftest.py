@@ -18,7 +18,7 @@ y = [1]
 
 
 @pytest.fixture
-def variant(student, transactional_db):
+def variant(student):
     """One sigmoid neuron at z = 1, with target 1."""
     return draw(student, parse_template(NEURON, "neuron"), "practice")
 

@@ -2,6 +2,7 @@ import pytest
 from django.db import OperationalError
 from django.http import QueryDict
 from django.template.loader import render_to_string
+from django.utils.text import slugify
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,6 +16,12 @@ from tests.support.sheets import as_posted, right
 SCRIPT = {"X-Requested-With": "fetch"}
 TWO_LAYER = generate("two-layer", seed=1)
 ACTIONS = ["submit", "draft", "reading", "paste", "hint", "solution"]
+
+
+@pytest.fixture(autouse=True)
+def mark_at_once(monkeypatch):
+    """Without a commit, which would cost each test a flush. test_receiving.py really commits."""
+    monkeypatch.setattr(receiving, "enqueue", lambda task, *ids: task.apply(ids))
 
 
 @pytest.fixture
@@ -35,8 +42,7 @@ def html(client, variant, post):
 
 
 @pytest.mark.parametrize("scenario", scenarios())
-def test_every_scenario_is_shown_without_its_keys_then_solved(client, student, scenario, request):
-    commit = request.getfixturevalue("django_capture_on_commit_callbacks")
+def test_every_scenario_is_shown_without_its_keys_then_solved(client, student, scenario):
     problem = generate(scenario, seed=987654321)
     variant = new_variant(student.pk, problem, "practice")
     save_variants([variant])
@@ -48,8 +54,10 @@ def test_every_scenario_is_shown_without_its_keys_then_solved(client, student, s
     keys = {f"{abs(key):.4f}" for blank in problem.blanks for key in blank.key}
     assert [key for key in keys if key in page and key not in shown] == []
     assert "987654321" not in page
-    with commit(execute=True):
-        client.post(f"{url}submit/", as_posted(right(problem)))
+    # Ids name the case or the mistake, so none may show unless the title says as much.
+    ids = {scenario, *MISTAKES}
+    assert not [each for each in ids if each in page and each not in slugify(problem.title)]
+    client.post(f"{url}submit/", as_posted(right(problem)))
     page = client.post(f"{url}solution/", follow=True).text
     assert "Solved." in page and "Worked solution" in page
     assert "<code>\\" not in page, "some TeX could not be typeset"

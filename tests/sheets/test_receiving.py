@@ -17,6 +17,8 @@ from chainmark.sheets.receiving import NoAttemptsLeft, receive, save_draft, subm
 from chainmark.sheets.tasks import pick_up_unmarked
 from tests.support.sheets import right
 
+pytestmark = pytest.mark.django_db(transaction=True)
+
 
 def hand_in(variant, answers, limit=None, at=None):
     submission = receive(variant, answers, at or timezone.now(), limit)
@@ -139,7 +141,7 @@ def test_a_late_draft_does_not_replace_a_newer_one(variant):
 
 
 @pytest.mark.parametrize(("first_try_only", "lost"), [(True, 1), (False, 0)])
-def test_a_choice_may_count_on_its_first_try_only(student, transactional_db, first_try_only, lost):
+def test_a_choice_may_count_on_its_first_try_only(student, first_try_only, lost):
     variant = draw(student, "transpose-shapes", "practice", first_try_only=first_try_only)
     answers = right(variant.problem)
     choice = next(blank for blank in variant.problem.blanks if blank.kind == "choice")

@@ -4,13 +4,14 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT, AxeResults
 
 DESKTOP = {"width": 1280, "height": 900}
 PHONE = {"width": 360, "height": 740}
 WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 # Preloading copies styles into the page, which its content security policy forbids.
 AXE_OPTIONS = {"runOnly": WCAG_22_AA, "resultTypes": ["violations"], "preload": False}
+RUN_AXE = "options => axe.run(options).then(results => results.violations)"
 
 
 def watch(page):
@@ -44,9 +45,11 @@ def check_page(page, name=None):
                 _show(page, viewport, scheme)
                 path = Path(folder, f"{name}-{device}-{scheme}.png")
                 page.screenshot(path=path, full_page=True, caret="initial")
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
     for viewport, scheme in ((DESKTOP, "light"), (PHONE, "dark")):
         _show(page, viewport, scheme)
-        results = Axe().run(page, options=AXE_OPTIONS)
+        results = AxeResults({"violations": page.evaluate(RUN_AXE, AXE_OPTIONS)})
         assert not results.violations_count, f"{page.url}, {scheme}: {results.generate_report()}"
         overflow = page.evaluate("document.documentElement.scrollWidth - innerWidth")
         assert overflow <= 0, f"{page.url} scrolls {overflow} px sideways at {viewport['width']}"

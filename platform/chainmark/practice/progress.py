@@ -6,7 +6,7 @@ from django.db.models import Count, Q
 
 import exercises
 from chainmark.accounts.models import User
-from chainmark.practice.rules import PURPOSE
+from chainmark.practice.rules import PURPOSE, start_url
 
 UNFINISHED = Q(solved_at=None, solution_seen_at=None)
 SOLVED = Q(solved_at__isnull=False)
@@ -17,6 +17,10 @@ class Progress:
     template: exercises.Template
     solved: int = 0
     unfinished: int = 0
+
+    @property
+    def url(self) -> str:
+        return start_url(self.template.title)
 
 
 def progress_of(student: User) -> list[Progress]:

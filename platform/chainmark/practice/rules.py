@@ -1,13 +1,21 @@
 """Practice allows everything, unless a quiz is running."""
 
 from datetime import datetime
+from functools import lru_cache
 
 from django.urls import reverse
+from django.utils.text import slugify
 
 from chainmark.sheets.models import Variant
 from chainmark.sheets.rules import Frame, Link, Rules, aids_closure
 
 PURPOSE = "practice"
+
+
+@lru_cache(maxsize=256)
+def start_url(title: str) -> str:
+    """By title, since an id such as `zero-error` would give the answer away."""
+    return reverse("practice:start", args=[slugify(title)])
 
 
 def rules_for(variant: Variant, now: datetime) -> Rules:
@@ -17,7 +25,7 @@ def rules_for(variant: Variant, now: datetime) -> Rules:
         marks_visible=True,
         solution=True,
         afterwards=(
-            Link("Fresh numbers", reverse("practice:start", args=[variant.scenario]), post=True),
+            Link("Fresh numbers", start_url(variant.title), post=True),
             Link("Next problem", reverse("practice:next"), post=True),
         ),
     )

@@ -6,5 +6,5 @@ app_name = "practice"
 urlpatterns = [
     path("practice/", views.topics, name="topics"),
     path("practice/next/", views.next_problem, name="next"),
-    path("practice/<slug:scenario>/", views.start, name="start"),
+    path("practice/<slug:title>/", views.start, name="start"),
 ]

@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 import exercises
@@ -38,8 +39,9 @@ def topics(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 @aid
-def start(request: HttpRequest, scenario: str) -> HttpResponse:
-    if scenario not in exercises.scenarios():
+def start(request: HttpRequest, title: str) -> HttpResponse:
+    templates = map(exercises.load_template, exercises.scenarios())
+    if not (scenario := next((t.id for t in templates if slugify(t.title) == title), None)):
         raise Http404
     if variant := variant_for(signed_in(request), scenario):
         return redirect(variant)

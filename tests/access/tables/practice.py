@@ -4,5 +4,5 @@ from tests.access.table import Row
 ROWS = [
     Row("practice:topics", who.SIGNED_IN),
     Row("practice:next", who.SIGNED_IN),
-    Row("practice:start", who.SIGNED_IN, lambda cast: ["zero-error"]),
+    Row("practice:start", who.SIGNED_IN, lambda cast: ["find-the-bug"]),
 ]
