@@ -213,3 +213,10 @@ def test_a_new_template_text_never_takes_a_problem_from_a_running_quiz(room, mon
     monkeypatch.setattr(catalogue, "gather", lambda *_: [parse_template(OWN % 7, "own-1")])
     assert save(room, quiz, pick("own-1") | {"kind": "quiz"}).status_code == 302
     assert room.variants(quiz, room.ada) == variants
+
+
+@pytest.mark.parametrize(("days", "offered"), [(0, "2027-03-05T10:00"), (12, "2027-03-15T10:00")])
+def test_the_extension_on_offer_is_still_to_come(room, clock, days, offered):
+    url = room.url("extend_student", room.homework(), room.ada)
+    clock.shift(days * DAY)
+    assert f'value="{offered}"' in room.read(room.instructor, url)

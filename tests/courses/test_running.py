@@ -6,10 +6,11 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from chainmark.accounts.cast import Cast
-from chainmark.courses import copying
+from chainmark.courses import copying, enrolling
 from chainmark.courses.models import Course, Enrolment
 from chainmark.courses.sample import add_sample
 from chainmark.courses.spreadsheets import as_text
+from tests.access import cast as who
 
 
 def url(name, cast, *more):
@@ -108,3 +109,10 @@ def test_the_sample_course_stays_deleted(as_, make_user):
 )
 def test_text_stays_text_in_a_spreadsheet(cell, written):
     assert as_text(cell) == written
+
+
+def test_only_a_student_of_one_course_is_taken_straight_to_it(cast, as_):
+    assert as_(who.STUDENT).get(reverse("courses:list")).url == cast.course.get_absolute_url()
+    assert as_(who.INSTRUCTOR).get(reverse("courses:list")).status_code == 200
+    enrolling.enrol(cast.other_course, cast.users[who.STUDENT], "student", "link")
+    assert "Statistics" in as_(who.STUDENT).get(reverse("courses:list")).text

@@ -37,7 +37,7 @@ def extend(
     )
     if section:
         extension.holders.add(*section.members.values_list("pk", flat=True))
-    summary = f"Extended {assignment} for {extension}: {describe(extension, staff.course)}"
+    summary = f"Extended {_subject(extension)}: {describe(extension, staff.course)}"
     if sit_again and assignment.is_quiz:
         for work in works.filter(handed_in_at__isnull=False):
             allow_another_sitting(work)
@@ -50,7 +50,7 @@ def extend(
 @transaction.atomic
 def withdraw(staff: Enrolment, extension: Extension) -> None:
     """Work received meanwhile stays, and is judged by the deadline that now applies."""
-    summary = f"Withdrew the extension of {extension.assignment} for {extension}"
+    summary = f"Withdrew the extension of {_subject(extension)}"
     _log(staff, extension, f"{summary} ({describe(extension, staff.course)})")
     extension.delete()
 
@@ -88,6 +88,11 @@ def describe(extension: Extension, course: Course) -> str:
         extension.extra_minutes and f"{extension.extra_minutes} more minutes",
     ]
     return ", ".join(term for term in terms if term) or "no more time"
+
+
+def _subject(extension: Extension) -> str:
+    """A student's own lines in the log are headed by their name already."""
+    return f"{extension.assignment}{'' if extension.student else f' for {extension}'}"
 
 
 def _log(staff: Enrolment, extension: Extension, summary: str, reason: str = "") -> None:

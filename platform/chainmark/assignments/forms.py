@@ -205,9 +205,9 @@ class ExtensionForm(forms.Form):
         help_text="Added to the time limit and to the close.",
     )
     sit_again = forms.BooleanField(
-        label="Let anyone here who has finished sit it again, with fresh numbers",
+        label="Let those who have finished sit it again",
         required=False,
-        help_text="For each problem the better sitting counts.",
+        help_text="They get fresh numbers, and for each problem the better sitting counts.",
     )
     reason = forms.CharField(
         required=False, max_length=500, help_text="Optional. Only staff see it."

@@ -1,7 +1,8 @@
 from django.db import transaction
 
 from chainmark.accounts.cast import Cast
-from chainmark.assignments.plan import DEFAULT_WEEKS, lay_plan
+from chainmark.assignments.adjusting import excuse
+from chainmark.assignments.plan import lay_plan
 from chainmark.assignments.publishing import Pick, create_assignment, publish
 from chainmark.courses.models import Course
 
@@ -14,7 +15,11 @@ def add_sample(cast: Cast) -> None:
     course = Course.objects.filter(is_simulated=True, assignments=None).first()
     if not cast.first_time or not course:
         return
-    *_, this_week, next_week = lay_plan(course, course.starts_on, DEFAULT_WEEKS, publish=True)
+    *earlier, this_week, next_week = lay_plan(course, course.starts_on, publish=True)
+    # A newcomer's first look at their grades should not be a column of zeros.
+    student, instructor = (course.enrolments.get(user=u) for u in (cast.student, cast.instructor))
+    for week in earlier:
+        excuse(instructor, week, student, True, "Due before they enrolled")
     picks = [Pick("sigmoid-overshoot", points=5), Pick("relu-gate", points=5)]
     times = this_week.opens_at, next_week.due_at
     publish(create_assignment(course, "Quiz: δ by hand", picks, *times, kind="quiz", time_limit=20))

@@ -18,5 +18,5 @@ def setup_steps(course: Course) -> list[SetupStep]:
     upload = reverse("courses:roster", args=[course.pk])
     return [
         SetupStep("Upload your roster", upload, students.exists(), order=60),
-        SetupStep("Invite the students, or share the join link", people, reached.exists(), 70),
+        SetupStep("Invite the students", people, reached.exists(), 70),
     ]

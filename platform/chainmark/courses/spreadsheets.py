@@ -36,9 +36,9 @@ def _chunks(rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
     buffer = io.StringIO()
     buffer.write("\ufeff")  # by which Excel knows UTF-8
     writer = csv.writer(buffer)
-    for row in rows:
+    for number, row in enumerate(rows):
         writer.writerow(map(as_text, row))
-        if buffer.tell() > _CHUNK:
+        if not number or buffer.tell() > _CHUNK:  # the header at once, so the download shows
             yield buffer.getvalue()
             buffer.seek(0)
             buffer.truncate()

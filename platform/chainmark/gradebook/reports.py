@@ -13,7 +13,7 @@ from chainmark.courses.models import Course, Enrolment
 
 from .totals import Score, Total, course_total
 
-STUDENTS_AT_ONCE = 500
+STUDENTS_AT_ONCE = 200
 
 
 class Cell(NamedTuple):

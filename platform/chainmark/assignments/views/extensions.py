@@ -1,17 +1,24 @@
 """More time. An assistant grants it in their own sections."""
 
+from datetime import datetime
+
 from django.contrib import messages
 from django.forms.models import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from chainmark.assignments import extending
+from chainmark.assignments.deadlines import add_days
 from chainmark.assignments.forms import AllowanceForm, ExtensionForm
+from chainmark.assignments.models import Assignment
 from chainmark.assignments.views.lookups import TAB, get_assignment
 from chainmark.courses.access import get_staff, get_visible_section, get_visible_student
 from chainmark.courses.layout import course_page, posted
 from chainmark.courses.models import Enrolment, Section
+
+SUGGESTED_DAYS = 2
 
 
 def extend_student(
@@ -57,16 +64,28 @@ def _extend(
     assignment = get_assignment(staff, assignment_id)
     earlier = holder.extensions.filter(assignment=assignment).first()
     initial = model_to_dict(earlier) if earlier else {}
-    initial["due_at"] = initial.get("due_at") or assignment.due_at
+    initial["due_at"] = initial.get("due_at") or _suggested_due(assignment)
     finished = assignment.works.filter(handed_in_at__isnull=False)
     # More time is of no use to a student who has finished, unless they may sit it again.
     initial["sit_again"] = (
         isinstance(holder, Enrolment) and finished.filter(student=holder).exists()
     )
     form = ExtensionForm(posted(request), assignment, initial)
+    if assignment.is_quiz and isinstance(holder, Enrolment):
+        form.fields["sit_again"].label = "If they have finished, let them sit it again"
     if form.is_valid():
         extension = extending.extend(staff, assignment, holder, **form.cleaned_data)
-        messages.success(request, f"{extension}: {extending.describe(extension, staff.course)}.")
+        terms = extending.describe(extension, staff.course)
+        messages.success(request, f"Extended for {extension}: {terms}.")
         return redirect(assignment)
     context = {"form": form, "assignment": assignment, "holder": holder, "earlier": earlier}
     return course_page(request, staff, "assignments/extend.html", context, TAB)
+
+
+def _suggested_due(assignment: Assignment) -> datetime:
+    """The class's time of day, two days on. A quiz that is still open may need only minutes."""
+    now = timezone.now()
+    if assignment.is_quiz and now < assignment.due_at:
+        return assignment.due_at
+    days_gone = max(0, (now - assignment.due_at).days)
+    return add_days(assignment.due_at, days_gone + SUGGESTED_DAYS, assignment.course.zone)

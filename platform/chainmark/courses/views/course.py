@@ -32,8 +32,11 @@ from ..models import Change, Course, Enrolment
 
 
 def course_list(request: HttpRequest) -> HttpResponse:
-    seats = signed_in(request).enrolments.filter(dropped_at=None, is_preview=False)
+    user = signed_in(request)
+    seats = user.enrolments.filter(dropped_at=None, is_preview=False)
     mine = list(seats.select_related("course").order_by("-course__starts_on", "course__title"))
+    if len(mine) == 1 and mine[0].is_student and not user.may_create_courses:
+        return redirect(mine[0].course)  # whose home page says what is due
     context = {
         "current": [seat for seat in mine if not seat.course.archived],
         "archived": [seat for seat in mine if seat.course.archived],

@@ -34,6 +34,7 @@ def export(request: HttpRequest, course_id: int, layout_id: str) -> HttpResponse
         "layouts": LAYOUTS.values(),
         "form": form,
         "lines": [(*line, assignments[line[0]]) for line in form.lines()],
+        "has_rows": students.count() > len(unknown),
         "unknown": len(unknown),
         "named": unknown[:NAMED],
     }
