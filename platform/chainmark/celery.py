@@ -44,6 +44,11 @@ def enqueue_bulk(task: Task[Any, Any], *arguments: object) -> None:
     transaction.on_commit(lambda: _dispatch(task, arguments, BULK))
 
 
+def is_queuing() -> bool:
+    """Whether tasks go to a worker just now, rather than being done here."""
+    return bool(settings.REDIS_URL) and time.monotonic() >= _broker_resting_until
+
+
 def run_in_thread(task: Task[Any, Any], arguments: tuple[object, ...] = ()) -> None:
     """Run a task outside any request, where nothing else replaces a broken connection."""
     close_old_connections()
@@ -51,18 +56,16 @@ def run_in_thread(task: Task[Any, Any], arguments: tuple[object, ...] = ()) -> N
 
 
 def _dispatch(task: Task[Any, Any], arguments: tuple[object, ...], queue: str) -> None:
-    if settings.REDIS_URL and _queued(task, arguments, queue):
+    if is_queuing() and _queued(task, arguments, queue):
         return
     if queue == BULK and settings.BULK_IN_BACKGROUND:
-        _background(os.getpid()).submit(run_in_thread, task, arguments)
+        _background().submit(run_in_thread, task, arguments)
     else:
         task.apply(arguments)
 
 
 def _queued(task: Task[Any, Any], arguments: tuple[object, ...], queue: str) -> bool:
     global _broker_resting_until
-    if time.monotonic() < _broker_resting_until:
-        return False
     try:
         task.apply_async(arguments, queue=queue)
     except (OperationalError, RedisError) as error:
@@ -73,8 +76,7 @@ def _queued(task: Task[Any, Any], arguments: tuple[object, ...], queue: str) -> 
 
 
 @cache
-def _background(process_id: int) -> ThreadPoolExecutor:
-    """One for each process, since a thread does not survive a fork."""
+def _background() -> ThreadPoolExecutor:
     # Python would let this thread keep a request waiting 5 ms after each of its queries.
     sys.setswitchinterval(0.0002)
     return ThreadPoolExecutor(max_workers=1, thread_name_prefix=BULK)

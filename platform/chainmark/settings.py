@@ -2,8 +2,6 @@
 
 import os
 import ssl
-from importlib.util import find_spec
-from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from csp.constants import NONE, SELF
@@ -97,14 +95,6 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "chainmark.pages.forms.Renderer"
-
-# Files are served from the installed packages, so there is nothing to collect.
-STATIC_URL = "/static/"
-WHITENOISE_USE_FINDERS = True
-# Located, not imported: ziamath is here only for the maths font that it carries.
-_ziamath = find_spec("ziamath")
-assert _ziamath and _ziamath.origin
-STATICFILES_DIRS = [("fonts", Path(_ziamath.origin).parent / "fonts")]
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["chainmark.operations.sessions.Backend"]

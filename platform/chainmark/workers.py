@@ -1,5 +1,6 @@
-"""The processes that work behind the site. Importable before Django is set up."""
+"""The processes that `chainmark worker` runs. Importable before Django is set up."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -20,6 +21,7 @@ BACKGROUND_NICENESS = 5
 
 def work(queue: str, *options: str) -> None:
     task_prerun.connect(_mend_connection)
+    gc.freeze()  # as in wsgi.py
     name = f"--hostname={queue}-{os.getpid()}@%h"
     chatter = ("--without-gossip", "--without-mingle", "--without-heartbeat")
     app.worker_main(["--quiet", "worker", f"--queues={queue}", name, *chatter, *options])
@@ -36,14 +38,6 @@ def keep_running(target: Callable[[], None]) -> None:
             time.sleep(1)
 
     threading.Thread(target=watch, daemon=True).start()
-
-
-def do_periodic_work() -> None:
-    # Ctrl+C reaches the whole group, and it is for the parent to end this.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    django.setup()
-    start_jobs()
-    _leave_with_parent()
 
 
 def do_bulk_and_periodic_work() -> None:

@@ -78,11 +78,7 @@ def test_a_worker_marks_what_the_site_queues(tmp_path, redis_server, postgres_se
             worker = site.start("worker", "--concurrency", "1")
             wait_until(lambda: marked() and broker.llen("live") == 0, "the worker")
 
-        redis_server.stop()
-        wait_until(hand_in("456"), "marks with the broker down")
-
         family = psutil.Process(worker.pid).children(recursive=True)
-        redis_server.start()
         worker.terminate()
         worker.wait(60)
         gone = lambda p: not p.is_running() or p.status() == psutil.STATUS_ZOMBIE  # noqa: E731

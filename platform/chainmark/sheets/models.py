@@ -27,9 +27,9 @@ class Snapshot(models.Model):
 _SNAPSHOT = Prepared(lambda: Snapshot.objects.filter(pk=Slot("id")))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=64)
 def _stored_problem(snapshot_id: uuid.UUID) -> exercises.Problem:
-    """Remembered just long enough for the request that receives, marks and shows a sheet."""
+    """Remembered briefly: the poll for marks follows a sheet within a fraction of a second."""
     [snapshot] = _SNAPSHOT.all(id=snapshot_id.hex)
     return exercises.Problem.from_dict(snapshot.problem)
 

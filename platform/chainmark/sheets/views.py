@@ -18,6 +18,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 import exercises
 from chainmark.accounts.access import signed_in
+from chainmark.celery import is_queuing
 from chainmark.operations.outages import NOT_STORED
 from chainmark.prepared import Prepared, Slot
 from chainmark.sheets import fields, receiving
@@ -116,7 +117,8 @@ def submit(visit: Visit) -> HttpResponse:
     except Error:
         logger.exception("A sheet for variant %s could not be stored.", variant.pk)
         return _not_taken(visit, NOT_STORED, status=503)
-    return _marks(visit, _reloaded(visit, submission.pk))
+    with_a_worker = submission.state == Submission.State.PENDING and is_queuing()
+    return _marks(visit, submission if with_a_worker else _reloaded(visit, submission.pk))
 
 
 @require_safe

@@ -1,4 +1,3 @@
-import gc
 import os
 import socket
 import threading
@@ -16,7 +15,7 @@ from granian.log import LogLevels
 from chainmark.accounts.cast import add_samples
 from chainmark.accounts.links import has_administrator, issue_link
 from chainmark.environment import is_loopback
-from chainmark.workers import do_periodic_work, keep_running
+from chainmark.jobs import start_jobs
 
 # Students keep their connections open between requests, and a whole class may be waiting.
 CONNECTIONS = 4096
@@ -52,9 +51,7 @@ class Command(BaseCommand):
         links = _links(sample)
         connections.close_all()
         if not settings.REDIS_URL:
-            keep_running(do_periodic_work)
-        # What is loaded by now lives for good, so the collector need never look at it again.
-        gc.freeze()
+            start_jobs()
         threading.Thread(target=self._welcome, args=(host, port, links), daemon=True).start()
         Granian(
             "chainmark.wsgi:application",
