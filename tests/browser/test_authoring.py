@@ -70,7 +70,7 @@ def test_print_papers_keys_and_solutions(page, room, tmp_path):
     for part in ("Papers", "Keys", "Solutions"):
         page.get_by_role("link", name=re.compile(f"^{part} ?: Papers 1 to 2")).click()
         expect(page.get_by_role("button", name="Print")).to_be_enabled()
-        if part == "Papers":
+        if part != "Solutions":  # those are drawn as on the problem page
             check_page(page, part.lower())
         expect(page.locator(".paper-number")).to_have_text(["Paper 1", "Paper 2"])
         pdf = page.pdf(path=Path(os.environ.get("SCREENSHOTS", tmp_path), f"{part}.pdf"))

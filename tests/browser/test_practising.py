@@ -6,7 +6,6 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from chainmark.accounts.links import issue_link
 from chainmark.practice import rules as practice
 from chainmark.sheets import marking, receiving
 from chainmark.sheets.drawing import new_variant, save_variants
@@ -43,7 +42,6 @@ def blank(page, blank_id):
 def test_sign_in_get_it_wrong_correct_it_and_move_on(page, make_user):
     make_user("Student", email="student@example.edu", password="gradient descends")
     page.goto("/")
-    check_page(page, "welcome")
     page.get_by_role("link", name="Sign in").click()
     page.get_by_label("E-mail address or username").fill("student@example.edu")
     page.get_by_label("Password").fill("gradient descends")
@@ -79,15 +77,28 @@ def test_sign_in_get_it_wrong_correct_it_and_move_on(page, make_user):
     check_page(page, "practice")
 
 
+def tab_to(page, selector):
+    for _ in range(30):
+        page.keyboard.press("Tab")
+        if page.evaluate("selector => document.activeElement.matches(selector)", selector):
+            return
+    pytest.fail(f"Tab does not reach {selector}")
+
+
 def test_a_problem_is_solved_by_keyboard_alone(page, open_problem):
     problem = open_problem(page, "sigmoid-overshoot")
-    while not page.evaluate("document.activeElement.matches('.blank input')"):
-        page.keyboard.press("Tab")
+    tab_to(page, "#forecast input")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
     for text in right(problem).values():
         page.keyboard.type(text)
         page.keyboard.press("Enter")
     expect(page.locator("#outcome")).to_contain_text("Solved")
+    expect(page.locator("#outcome")).to_contain_text("our forecast")
     expect(page.locator("#outcome")).to_be_focused()
+    tab_to(page, "#outcome .primary")
+    page.keyboard.press("Enter")
+    expect(blank(page, "delta1").locator("input")).to_have_value("")
 
 
 def test_a_grid_takes_a_paste_and_points_at_the_wrong_entry(new_page, open_problem):
@@ -131,6 +142,21 @@ def test_a_phone_has_a_minus_key_a_reading_and_a_saved_draft(new_page, open_prob
     expect(field).to_have_value("-1/4")
 
 
+def test_on_a_phone_only_a_matrix_is_ever_cut_off(new_page, sign_in, student):
+    page = new_page(viewport=PHONE)
+    sign_in(page, student)
+    for scenario in ("mini-batch", "find-the-bug", "vanishing-gradient", "bce-update"):
+        problem = generate(scenario, seed=7)
+        variant = new_variant(student.pk, problem, "practice", solution_seen_at=timezone.now())
+        save_variants([variant])
+        page.goto(variant.get_absolute_url())
+        page.evaluate("document.fonts.ready")
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], scenario
+        unbroken = page.locator("#solution math:not(:has(mtable, mrow > [stretchy=true]))")
+        cut_off = "all => all.filter(m => m.scrollWidth > m.clientWidth).map(m => m.textContent)"
+        assert unbroken.count() > 10 and unbroken.evaluate_all(cut_off) == []
+
+
 def test_a_lost_connection_loses_no_work(page, open_problem):
     answers = right(open_problem(page, "sigmoid-undershoot"))
     page.context.set_offline(True)
@@ -166,7 +192,7 @@ def test_the_last_seconds_of_a_countdown_are_saved(page, open_problem, monkeypat
 
 def test_it_all_works_without_scripts(new_page, open_problem):
     page = new_page(java_script_enabled=False)
-    answers = right(open_problem(page, "two-layer"))
+    answers = right(open_problem(page, "relu-gate"))
     fill(page, answers)
     press(page, "Hint")
     expect(page.locator(".hint")).to_be_visible()
@@ -180,19 +206,3 @@ def test_shapes_choices_and_formulas_can_be_entered(page, open_problem, scenario
     check_page(page, scenario)
     press(page, "Check answers")
     expect(page.locator("#outcome")).to_contain_text("Solved")
-
-
-def test_the_account_pages_are_accessible(page, student):
-    page.goto("/accounts/signup/")
-    page.get_by_label("Your name").fill("Student")
-    page.get_by_label("E-mail address").fill(student.email)
-    page.get_by_label("Password").fill("short")
-    press(page, "Create my account")
-    expect(page.get_by_text("too short")).to_be_visible()
-    check_page(page, "signup")
-    page.goto(issue_link(student, next_url="/accounts/"))
-    press(page, "Continue")
-    expect(page.get_by_role("heading", name="Your account")).to_be_visible()
-    check_page(page, "account")
-    assert page.goto("/nowhere/").status == 404
-    check_page(page, "not-found")

@@ -9,8 +9,8 @@ from latex2mathml.converter import convert_to_element
 _CLOSING = set(")]}|!′")
 _NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 _DISPLAYED = {"displaystyle": "true"}
-# In characters: about what fits across a phone.
-_SHORT_SIDE = 18
+# In symbols and numbers: about what fits across a phone.
+_SHORT_SIDE = 11
 _SPOKEN_BETWEEN = {"msup": "^", "msub": "_", "mfrac": " over ", "mtr": ", ", "mtable": "; "}
 
 
@@ -67,7 +67,7 @@ def _sides(row: Element) -> list[list[Element]]:
 
 def _side(parts: list[Element]) -> str:
     """A long sum can also break between its terms."""
-    if sum(len(text) for part in parts for text in part.itertext()) <= _SHORT_SIDE:
+    if sum(1 for part in parts for _ in part.itertext()) <= _SHORT_SIDE:
         return _math(parts, _DISPLAYED)
     terms, depth = [parts[:1]], 0
     for before, part in pairwise(parts):

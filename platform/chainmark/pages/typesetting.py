@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from chainmark.pages.mathml import mathml, plain
+from chainmark.pages.stencils import stencilled
 
 _MATH_TAGS = {
     *("math", "menclose", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot"),
@@ -35,8 +36,12 @@ _sanitiser = nh3.Cleaner(
 _PUNCTUATED = re.compile(r'[(“]?<span class="math inline">.*?</span>[.,;:?!)”]*', re.DOTALL)
 
 
+def clean_mathml(source: str, display: bool) -> str:
+    return _sanitiser.clean(mathml(source, display))
+
+
 def _in_markdown(source: str, options: Mapping[str, bool]) -> str:
-    return mathml(source, options["display_mode"])
+    return tex(source, options["display_mode"])
 
 
 _markdown = (
@@ -52,7 +57,7 @@ def _finished(html: str) -> str:
 
 @lru_cache(maxsize=4096)
 def tex(source: str, display: bool = False) -> str:
-    return _sanitiser.clean(mathml(source, display))
+    return stencilled(clean_mathml, source, display)
 
 
 @lru_cache(maxsize=2048)
