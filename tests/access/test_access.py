@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from django.conf import settings
@@ -30,6 +31,15 @@ def cast(django_db_setup, django_db_blocker):
         cast.sessions = {role: session_of(cast, role) for role in who.SIGNED_IN}
         yield cast
         transaction.set_rollback(True)
+
+
+@pytest.fixture(autouse=True)
+def bare_refusals(monkeypatch, settings):
+    """Drawing thousands of 403 and 404 pages, and seeking static files, would double the time."""
+    blank = SimpleNamespace(render=lambda *_, **__: "")
+    loader = SimpleNamespace(get_template=lambda _: blank)
+    monkeypatch.setattr("django.views.defaults.loader", loader)
+    settings.MIDDLEWARE = [name for name in settings.MIDDLEWARE if "whitenoise" not in name]
 
 
 def session_of(cast, role):

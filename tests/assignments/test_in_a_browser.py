@@ -42,6 +42,7 @@ def test_homework_from_the_editor_to_a_score(room, new_page, sign_in):
     staff.locator(f"[name={NEURON}-chosen]").check()
     staff.locator(f"[name={NEURON}-count]").fill("2")
     staff.locator(f"[name={NEURON}-points]").fill("12")
+    expect(staff.locator(f"[name={NEURON}-place]")).to_have_value("1")
     expect(staff.locator("#tally")).to_have_text("2 problems, 12 points")
     expect(staff.get_by_label("Time limit")).to_be_hidden()
     check_page(staff, "editor")

@@ -1,4 +1,4 @@
-"""Each page of a course in mid-term is accessible, in both schemes and on a phone."""
+"""Each kind of page of a course in mid-term is accessible, and each page fits a phone."""
 
 from datetime import timedelta
 
@@ -18,18 +18,18 @@ from chainmark.gradebook.tasks import advance_regrade
 from tests.assignments.classroom import Classroom
 from tests.courses.test_roster_reading import FILES, read
 from tests.gradebook.test_regrading import spoil
-from tests.support.pages import check_page
+from tests.support.pages import PHONE, check_page
 
 
 @pytest.fixture
 def room(transactional_db):
     room = Classroom()
     with time_machine.travel(timezone.now() - timedelta(days=9)):
-        room.weeks = [room.homework(title=f"Week {n}: Gates and losses") for n in range(1, 8)]
+        room.weeks = [room.homework(title=f"Week {n}: Gates and losses") for n in range(1, 6)]
         [room.variant] = room.variants(room.weeks[0], room.ada)
         room.send(room.ada, room.variant, 3, **{spoil(room.variant): "77"})
         room.send(room.ada, room.variants(room.weeks[1], room.ada)[0], 6)
-    room.homework(title="Week 8")
+    room.homework(title="Week 6")
     adjusting.excuse(room.instructor, room.weeks[2], room.ada, True, "In hospital")
     adjusting.override(room.instructor, room.weeks[0], room.bob, 4.5, "Done on paper")
     plan = import_roster(room.course, read((FILES / "canvas.csv").read_bytes()))
@@ -42,38 +42,54 @@ def room(transactional_db):
     return room
 
 
+def open_page(page, name, *objects):
+    assert page.goto(reverse(name, args=[getattr(each, "pk", each) for each in objects])).ok
+
+
 def look_at(page, name, *objects):
-    address = reverse(name, args=[getattr(each, "pk", each) for each in objects])
-    assert page.goto(address).ok
+    open_page(page, name, *objects)
     check_page(page, name.replace(":", "-"))
 
 
-def test_people_pages(room, page, sign_in):
-    course = room.course
+def glance_at(page, name, *objects):
+    """For a page made only of parts that axe has met on another."""
+    open_page(page, name, *objects)
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], name
+
+
+def test_the_pages_of_a_course(room, new_page, sign_in):
+    page, course = new_page(viewport=PHONE), room.course
     look_at(page, "courses:invitation", invitation_path(room.entry).split("/")[2])
-    look_at(page, "courses:join", course.join_code)
+    glance_at(page, "courses:join", course.join_code)
     User.objects.filter(pk=room.instructor.user_id).update(is_admin=True)
     sign_in(page, room.instructor.user)
     look_at(page, "courses:list")
     look_at(page, "courses:instructors")
-    for name in ("home", "settings", "log", "people", "add_person", "sections", "invitations"):
+    look_at_people(room, page)
+    look_at_gradebook(room, page)
+
+
+def look_at_people(room, page):
+    course = room.course
+    for name in ("home", "settings", "people", "invitations", "matches"):
         look_at(page, f"courses:{name}", course)
     look_at(page, "courses:person", course, room.ada)
-    look_at(page, "courses:matches", course)
-    look_at(page, "courses:roster", course)
+    for name in ("log", "add_person", "sections", "roster"):
+        glance_at(page, f"courses:{name}", course)
     page.get_by_label("Class list").set_input_files(FILES / "gradescope.csv")
     page.get_by_role("button", name="Preview").click()
     page.get_by_text("Choose the columns").click()
     check_page(page, "courses-roster_preview")
 
 
-def test_gradebook_pages(room, page, sign_in):
+def look_at_gradebook(room, page):
     course, week = room.course, room.weeks[0]
-    sign_in(page, room.instructor.user)
     look_at(page, "gradebook:grid", course)
     look_at(page, "gradebook:work", course, week, room.ada)
+    page.get_by_label("Points, out of").fill("5")
+    expect(page.get_by_role("radio", name="Override")).to_be_checked()
     look_at(page, "gradebook:sheet", course, room.variant, room.variant.submissions.get())
-    look_at(page, "gradebook:corrections", course, week)
+    glance_at(page, "gradebook:corrections", course, week)
     look_at(page, "gradebook:export", course, "canvas")
 
     regrade = regrading.begin_preview(week)

@@ -92,3 +92,8 @@ def test_an_assistant_exports_their_own_sections(room, term):
     assistant = room.enrol("Tess", Role.ASSISTANT)
     assistant.sections.add(room.lab)
     assert [row[0] for row in export(room, "csv", term, by=assistant)[1:]] == ["Ada"]
+
+
+def test_a_file_of_nobody_is_not_offered(room, term):
+    page = room.read(room.instructor, url(room, "export", "moodle"))
+    assert "2 students will be left out" in page and "Download" not in page

@@ -13,8 +13,12 @@ SCENARIO = "sigmoid-undershoot"
 ONLY_INSTRUCTOR = {who.INSTRUCTOR}
 LATER = {"due_at": "2099-01-01T12:00"}
 EDITOR = LATER | {
-    "title": "New", "kind": "homework", "opens_at": "2020-01-01T12:00",
-    "late_credit": 0, "time_limit": 5, "hint_cost": 0,
+    "title": "New",
+    "kind": "homework",
+    "opens_at": "2020-01-01T12:00",
+    "late_credit": 0,
+    "time_limit": 5,
+    "hint_cost": 0,
     **{f"{SCENARIO}-{name}": 1 for name in ("chosen", "count", "points")},
 }
 PLAN = {"starts_on": "2027-09-06", "weeks": 6, "late_days": 0, "late_credit": 0, "action": "draft"}
