@@ -12,6 +12,14 @@ WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 # Preloading copies styles into the page, which its content security policy forbids.
 AXE_OPTIONS = {"runOnly": WCAG_22_AA, "resultTypes": ["violations"], "preload": False}
 RUN_AXE = "options => axe.run(options).then(results => results.violations)"
+# Chromium starts a process for each context's address bar, which doubles the cost of a short test.
+# This switch replaces Playwright's own, so the features that Playwright turns off follow.
+_FEATURES_OFF = """WebUIOmniboxPopup WebUIOmniboxAimPopup SpareRendererForSitePerProcess
+AimEnabled AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync
+DestroyProfileOnBrowserClose HttpsFirstBalancedModeAutoEnable HttpsUpgrades LensOverlay MediaRouter
+NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch
+SuppressFullscreenFromUnfocusedView ThirdPartyStoragePartitioning"""
+CHROMIUM_SWITCHES = ["--disable-gpu", f"--disable-features={','.join(_FEATURES_OFF.split())}"]
 
 
 def watch(page):
