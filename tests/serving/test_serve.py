@@ -63,7 +63,7 @@ def test_a_worker_marks_what_the_site_queues(tmp_path, redis_server, postgres_se
         site.serve()
         visitor = Visitor(site)
         visitor.enter(site.links["Set up the site"], ADMINISTRATOR)
-        problem = visitor.submit("/practice/two-layer/")
+        problem = visitor.submit("/practice/a-full-pass-through-two-layers/")
         blank = re.search(r'name="(answer-\w+)"', problem.text)[1]
 
         def hand_in(text):
@@ -102,7 +102,7 @@ def test_an_installed_wheel_serves_the_sample_with_its_styles_and_font(tmp_path)
         assert set(site.links) == {"Sample student", "Sample instructor"}
         visitor = Visitor(site)
         visitor.enter(site.links["Sample student"])
-        page = visitor.submit("/practice/two-layer/").text
+        page = visitor.submit("/practice/a-full-pass-through-two-layers/").text
         assert "<math" in page
         files = set(re.findall(r'"(/static/[^"#]+)', page))
         for sheet in [path for path in files if path.endswith(".css")]:
