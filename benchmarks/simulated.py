@@ -113,6 +113,8 @@ class Layer:
             return self.given("x")
         if kind in ("W", "b") or self.has(name):
             return self.given(name)
+        if kind == "z" and self.has(f"a{name[1:]}"):
+            raise LookupError("behind a cached activation there is no z to use")
         return self.student.step(f"{name}_{self.case}" if self.case else name)
 
     def dot(self, row: list[float], column: list[float]) -> float:
