@@ -17,6 +17,7 @@ from chainmark.assignments.plan import DEFAULT_WEEKS, MAX_WEEKS, MIN_WEEKS
 from chainmark.assignments.publishing import Pick, is_begun
 from chainmark.assignments.wording import when
 from chainmark.courses.forms import ModelForm
+from chainmark.courses.log import in_words
 from chainmark.courses.models import Course
 from exercises import Template
 
@@ -107,11 +108,7 @@ class AssignmentForm(ModelForm[Assignment]):
         }
 
     def _shown(self, value: object) -> str:
-        if isinstance(value, datetime):
-            return when(value, self.instance.course)
-        if isinstance(value, bool):
-            return "yes" if value else "no"
-        return "none" if value in (None, "") else str(value)
+        return when(value, self.instance.course) if isinstance(value, datetime) else in_words(value)
 
 
 class PickForm(forms.Form):

@@ -38,12 +38,12 @@ def record_each(
 def describe_edits(form: BaseForm) -> str:
     """What a valid form changed, as "Title: old → new; …"."""
     return "; ".join(
-        f"{form[name].label}: {_shown(form.initial.get(name))} → {_shown(form.cleaned_data[name])}"
+        f"{form[name].label}: {in_words(form.initial.get(name))} → {in_words(form.cleaned_data[name])}"
         for name in form.changed_data
     )
 
 
-def _shown(value: object) -> str:
+def in_words(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list | QuerySet):

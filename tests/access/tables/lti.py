@@ -1,3 +1,4 @@
+from chainmark.lti.keys import rotate
 from chainmark.lti.models import Column, Link, Member, Platform, Score
 from tests.access import cast as who
 from tests.access.table import Row, in_course
@@ -8,6 +9,7 @@ ONLY_INSTRUCTOR, ONLY_ADMINISTRATOR = {who.INSTRUCTOR}, {who.ADMINISTRATOR}
 
 def prepare(cast):
     """The platform has no addresses, so there is nothing that could be called."""
+    rotate()  # or each visit would make a key of its own
     cast.platform = Platform.objects.create(name="LMS", kind="other", issuer="lms", client_id="1")
     link = Link.objects.create(platform=cast.platform, course=cast.course, context_id="1")
     Score.objects.create(
