@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import threading
 import time
 from dataclasses import dataclass
@@ -12,6 +14,8 @@ from celery import Task
 
 from chainmark.celery import run_in_thread
 from chainmark.discovery import app_modules
+
+BACKGROUND_NICENESS = 5
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ def start_jobs() -> None:
 
 
 def _repeat(job: Job) -> None:
+    if sys.platform == "linux":  # elsewhere this would slow the whole process, not one thread
+        os.nice(BACKGROUND_NICENESS)
     while True:
         run_in_thread(job.task)
         time.sleep(job.every.total_seconds())

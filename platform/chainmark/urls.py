@@ -8,7 +8,11 @@ from chainmark.pages.views import home
 
 handler500 = "chainmark.operations.outages.server_error"
 
+# Addresses are tried in order, and at a deadline nearly every request is for a sheet.
+_apps = sorted(app_modules("urls"), key=lambda module: module.__package__ != "chainmark.sheets")
+
 urlpatterns = [
+    *(path("", include(module)) for module in _apps),
     path("", home, name="home"),
     path("healthz", health, name="health"),
     # Only the allauth pages that the site uses, under the names that allauth looks for.
@@ -34,5 +38,4 @@ urlpatterns = [
         allauth.password_reset_from_key,
         name="account_reset_password_from_key",
     ),
-    *(path("", include(module)) for module in app_modules("urls")),
 ]

@@ -14,9 +14,7 @@ from celery.signals import task_prerun
 from django.db import close_old_connections
 
 from chainmark.celery import BULK, app
-from chainmark.jobs import start_jobs
-
-BACKGROUND_NICENESS = 5
+from chainmark.jobs import BACKGROUND_NICENESS, start_jobs
 
 
 def work(queue: str, *options: str) -> None:
