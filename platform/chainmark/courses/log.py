@@ -37,8 +37,9 @@ def record_each(
 
 def describe_edits(form: BaseForm) -> str:
     """What a valid form changed, as "Title: old → new; …"."""
+    old, new = form.initial, form.cleaned_data
     return "; ".join(
-        f"{form[name].label}: {in_words(form.initial.get(name))} → {in_words(form.cleaned_data[name])}"
+        f"{form[name].label}: {in_words(old.get(name))} → {in_words(new[name])}"
         for name in form.changed_data
     )
 
