@@ -82,10 +82,12 @@ def browser():
     """By module, since Playwright's event loop must not be left running under other tests."""
     from playwright.sync_api import sync_playwright
 
+    from tests.support.pages import CHROMIUM_SWITCHES
+
     program = require("chromium", "chromium-browser", "google-chrome")
     connections.close_all()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_SWITCHES)
         connections.close_all()
 
 

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.inspector.sheets import gate_dropped
+from tests.inspector.sheets import gate_dropped, worked
 from tests.support.pages import PHONE, check_page
 
 
@@ -125,8 +125,8 @@ def test_it_works_without_scripts(new_page, sign_in, student):
     expect(cells(page, "loss")).to_have_text("1.077")
 
 
-def test_a_student_sees_their_mistake_spread(page, worked):
-    variant = worked("sigmoid-undershoot", gate_dropped)
+def test_a_student_sees_their_mistake_spread(page, student):
+    variant = worked(student, "sigmoid-undershoot", gate_dropped)
     page.goto(variant.get_absolute_url())
     link(page, "Inspect these numbers").click()
     typed = gate_dropped(variant.problem)["delta1"].replace("-", "−")
@@ -135,8 +135,8 @@ def test_a_student_sees_their_mistake_spread(page, worked):
     check_page(page, "inspector-own")
 
 
-def test_the_reference_is_linked_from_a_hint(page, worked):
-    page.goto(worked("sigmoid-undershoot", opened=False).get_absolute_url())
+def test_the_reference_is_linked_from_a_hint(page, student):
+    page.goto(worked(student, "sigmoid-undershoot", opened=False).get_absolute_url())
     page.get_by_role("button", name="Hint").first.click()
     page.goto(page.get_by_role("link", name="Reference").first.get_attribute("href"))
     expect(page.locator("#equations .badge")).to_have_text(["BP1", "BP2", "BP3", "BP4"])

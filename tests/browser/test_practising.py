@@ -145,7 +145,7 @@ def test_a_phone_has_a_minus_key_a_reading_and_a_saved_draft(new_page, open_prob
 def test_on_a_phone_only_a_matrix_is_ever_cut_off(new_page, sign_in, student):
     page = new_page(viewport=PHONE)
     sign_in(page, student)
-    for scenario in ("mini-batch", "find-the-bug", "vanishing-gradient", "bce-update"):
+    for scenario in ("mini-batch", "find-the-bug", "vanishing-gradient", "l2-penalty"):
         problem = generate(scenario, seed=7)
         variant = new_variant(student.pk, problem, "practice", solution_seen_at=timezone.now())
         save_variants([variant])

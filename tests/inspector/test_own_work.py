@@ -8,7 +8,8 @@ from chainmark.sheets.drawing import draw
 from chainmark.sheets.models import Variant
 from exercises import scenarios
 from tests.assignments.classroom import Classroom
-from tests.inspector.sheets import all_doubled, all_right, gate_dropped
+from tests.inspector.sheets import all_doubled, gate_dropped, worked
+from tests.support.sheets import right
 
 NO_NUMBERS = {"derive-gate", "derive-gradient", "matrix-formula", "architecture-shapes"}
 
@@ -22,8 +23,8 @@ def address(variant):
     return reverse("inspector:variant", args=[variant.pk])
 
 
-def test_it_waits_for_the_solution(client, worked):
-    variant = worked("sigmoid-undershoot", opened=False)
+def test_it_waits_for_the_solution(client, student):
+    variant = worked(student, "sigmoid-undershoot", opened=False)
     assert client.get(address(variant)).status_code == 403
     client.post(reverse("sheets:solution", args=[variant.pk]))
     assert client.get(address(variant)).status_code == 200
@@ -31,19 +32,19 @@ def test_it_waits_for_the_solution(client, worked):
 
 @pytest.mark.parametrize("scenario", scenarios())
 def test_every_scenario_with_numbers_shows_its_keys_and_the_student_s_entries(
-    client, worked, scenario
+    client, student, scenario
 ):
-    variant = worked(scenario, all_doubled)
+    variant = worked(student, scenario, all_doubled)
     assert bool(actions(variant)) == (scenario not in NO_NUMBERS)
     if scenario in NO_NUMBERS:
         assert client.get(address(variant)).status_code == 404
         return
     cases = cases_with_own_work(variant)
-    right = {v for c in cases for s in c.trial.steps for v in c.trial.values[s].round(9).flat}
+    keys = {v for c in cases for s in c.trial.steps for v in c.trial.values[s].round(9).flat}
     own = {v for case in cases for array in case.own.values.values() for v in array.round(5).flat}
     for blank in variant.problem.blanks:
         for key in blank.key if blank.step not in (None, "slope") else ():
-            assert any(abs(key - value) < 2e-9 for value in right), blank.id
+            assert any(abs(key - value) < 2e-9 for value in keys), blank.id
             assert any(abs(2 * key + 0.537 - value) < 2e-5 for value in own), blank.id
     for case in cases:
         query = {"case": case.name or "given", "step": case.trial.steps[-1]}
@@ -51,8 +52,8 @@ def test_every_scenario_with_numbers_shows_its_keys_and_the_student_s_entries(
         assert page.status_code == 200 and b"<code>" not in page.content
 
 
-def test_a_mistake_spreads_to_steps_that_were_not_asked(worked):
-    variant = worked("sigmoid-undershoot", gate_dropped)
+def test_a_mistake_spreads_to_steps_that_were_not_asked(student):
+    variant = worked(student, "sigmoid-undershoot", gate_dropped)
     (case,) = cases_with_own_work(variant)
     givens, error = variant.problem.givens, variant.problem.blank("da1").key[0]
     assert list(case.own.values) == ["delta1", "dW1", "db1", "W1_new", "b1_new", "loss_new"]
@@ -61,24 +62,26 @@ def test_a_mistake_spreads_to_steps_that_were_not_asked(worked):
     assert case.own.values["b1_new"].item() == pytest.approx(expected, abs=1e-4)
 
 
-def test_honest_rounding_is_no_mistake(worked):
-    (case,) = cases_with_own_work(worked("two-layer", all_right))
+def test_honest_rounding_is_no_mistake(student):
+    (case,) = cases_with_own_work(worked(student, "two-layer", right))
     assert not case.own.values
 
 
-def test_a_mistake_is_still_there_to_see_after_it_was_put_right(worked):
-    (case,) = cases_with_own_work(worked("sigmoid-undershoot", gate_dropped, all_right))
+def test_a_mistake_is_still_there_to_see_after_it_was_put_right(student):
+    (case,) = cases_with_own_work(worked(student, "sigmoid-undershoot", gate_dropped, right))
     assert case.own.attempt == 1 and "delta1" in case.own.values
 
 
-def test_it_opens_on_the_case_and_the_step_that_went_wrong(client, worked):
-    variant = worked("three-targets", lambda problem: all_right(problem) | {"delta1_third": "9"})
+def test_it_opens_on_the_case_and_the_step_that_went_wrong(client, student):
+    variant = worked(
+        student, "three-targets", lambda problem: right(problem) | {"delta1_third": "9"}
+    )
     scene = client.get(address(variant)).context["scene"]
     assert (scene.address.case, scene.step, scene.own_in_words) == ("third", "delta1", "9.0000")
 
 
-def test_other_numbers_leave_the_student_s_entries_out(client, worked):
-    variant = worked("sigmoid-undershoot", gate_dropped)
+def test_other_numbers_leave_the_student_s_entries_out(client, student):
+    variant = worked(student, "sigmoid-undershoot", gate_dropped)
     assert b"yours" in client.get(address(variant)).content
     assert b"yours" not in client.get(address(variant), {"x.0.0": "7"}).content
 

@@ -9,14 +9,14 @@ from chainmark.pages.stencils import stencilled
 from chainmark.pages.typesetting import clean_mathml
 from exercises import generate, worked_solution
 
-PIECES = r"""0.5 -12 3 1.2.3 90000.09 x + - = ( ) ^ _ { } & \\ \times \frac \sqrt \text{2} \mathbf{7}
-x^{0.5}_{2} \hspace{2em} \begin{bmatrix} \end{bmatrix}""".split()
+PIECES = r"""0.5 -12 3 1.2.3 90000.09 x + - = ( ) ^ _ { } & \\ \times \frac \sqrt \text{2}
+\mathbf{7} x^{0.5}_{2} {-4} {(1)+2} \hspace{2em} \begin{bmatrix} \end{bmatrix}"""
 
 
 def same(source):
-    """But for grouping, which latex2mathml adds around a negative number in a matrix."""
+    """But for markup that changes nothing in a matrix's cell."""
     both = stencilled(clean_mathml, source, True), clean_mathml(source, True)
-    filled, direct = (re.sub("</?mrow>", "", html) for html in both)
+    filled, direct = (re.sub('</?mrow>| form="infix"', "", html) for html in both)
     assert filled == direct
 
 
@@ -27,7 +27,7 @@ def test_solutions_come_out_the_same():
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=7).map(" ".join))
+@given(st.lists(st.sampled_from(PIECES.split()), min_size=1, max_size=7).map(" ".join))
 @example(r"\frac 12 + \frac12 + x^23")
 def test_whatever_an_author_writes_comes_out_the_same(source):
     same(source)
@@ -40,7 +40,7 @@ def test_other_numbers_and_signs_need_no_typesetting():
         typeset.append(source)
         return clean_mathml(source, display)
 
-    stencilled(counted, r"W^{(1)} = \begin{bmatrix} 0.5 & -2 \end{bmatrix}", False)
+    stencilled(counted, r"W^{(1)} = \begin{bmatrix} {0.5} & {-2} \end{bmatrix}", False)
     typeset.clear()
-    html = stencilled(counted, r"W^{(2)} = \begin{bmatrix} -7 & 1.25 \end{bmatrix}", False)
+    html = stencilled(counted, r"W^{(2)} = \begin{bmatrix} {-7} & {1.25} \end{bmatrix}", False)
     assert not typeset and re.sub("<.*?>", "", html) == "W(2)=[−71.25]"

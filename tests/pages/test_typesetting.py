@@ -59,9 +59,10 @@ def test_a_long_sum_can_wrap_between_terms_but_not_inside_brackets():
     assert pieces == ["L=", "−ylog(pnew)", "−(1−y)log(1−pnew)"]
 
 
-def test_punctuation_stays_with_its_mathematics():
-    kept = re.findall(r'<span class="nowrap">(.*?</span>.*?)</span>', prose("So ($a$), or $b$."))
-    assert [Elements(html).text for html in kept] == ["(a),", "b."]
+def test_mathematics_in_a_sentence_can_wrap_but_keeps_its_punctuation():
+    html = prose(r"So ($a$), or $2 \times (-3) - 4 \times (-5) \approx 14$.")
+    kept = re.findall(r'<span class="nowrap">(.*?)</span>', html)
+    assert [Elements(part).text for part in kept] == ["(a),", "2×(−3)", "−4×(−5)≈", "14."]
 
 
 def test_mathematics_can_name_a_control():

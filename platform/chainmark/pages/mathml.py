@@ -8,20 +8,22 @@ from latex2mathml.converter import convert_to_element
 
 _CLOSING = set(")]}|!′")
 _NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
-_DISPLAYED = {"displaystyle": "true"}
-# In symbols and numbers: about what fits across a phone.
-_SHORT_SIDE = 11
+_RELATIONS = ("=", "≈")
+# In symbols and numbers: about what fits across a phone, in a working and in a sentence.
+_SHORT_SIDE, _SHORT_PHRASE = 8, 12
 _SPOKEN_BETWEEN = {"msup": "^", "msub": "_", "mfrac": " over ", "mtr": ", ", "mtable": "; "}
 
 
 def mathml(source: str, display: bool = False) -> str:
-    """Displayed mathematics comes in pieces, since browsers never break a line inside `<math>`."""
+    """Long or displayed mathematics comes in pieces: no line breaks inside `<math>`."""
     row = _parsed(source)
     if row is None:
         return f"<code>{escape(source)}</code>"
-    if not display:
+    if display:
+        return f'<span class="displayed">{"".join(map(_displayed, _sides(row)))}</span>'
+    if len(row) <= _SHORT_PHRASE:
         return _math(list(row), {})
-    return f'<span class="displayed">{"".join(_side(side) for side in _sides(row) if side)}</span>'
+    return "".join(_math(term, {}) for side in _sides(row) for term in _terms(side))
 
 
 def plain(source: str) -> str:
@@ -39,7 +41,7 @@ def _parsed(source: str) -> Element | None:
         element.text = element.text and unescape(element.text)
         if element.text in ("∂", "∇", "/") and element.tag == "mo":
             element.attrib |= {"lspace": "0", "rspace": "0"}
-        elif element.text == "=":
+        elif element.text in _RELATIONS:
             element.set("form", "infix")
     for parent in math.iter():
         if parent.tag == "msup" and parent[-1].text == "′":
@@ -54,7 +56,7 @@ def _sides(row: Element) -> list[list[Element]]:
     """The first equals sign stays with its subject, and each later one leads its line."""
     # \quad and \qquad part the equations of a list, which breaks only between them.
     gaps = [part for part in row if part.get("width") in ("1em", "2em")]
-    signs = [] if gaps else [part for part in row if part.text == "="]
+    signs = [] if gaps else [part for part in row if part.text in _RELATIONS]
     sides: list[list[Element]] = [[]]
     for part in row:
         if part in signs[1:]:
@@ -62,21 +64,27 @@ def _sides(row: Element) -> list[list[Element]]:
         sides[-1].append(part)
         if part in gaps or part in signs[:1]:
             sides.append([])
-    return sides
+    return [side for side in sides if side]
 
 
-def _side(parts: list[Element]) -> str:
-    """A long sum can also break between its terms."""
-    if sum(1 for part in parts for _ in part.itertext()) <= _SHORT_SIDE:
-        return _math(parts, _DISPLAYED)
-    terms, depth = [parts[:1]], 0
-    for before, part in pairwise(parts):
+def _terms(side: list[Element]) -> list[list[Element]]:
+    """A long sum can also break before each sign that is outside its brackets."""
+    if len(side) <= _SHORT_SIDE:
+        return [side]
+    terms, depth = [side[:1]], 0
+    for before, part in pairwise(side):
         depth += _NESTING.get(before.text or "", 0)
         if part.text in ("+", "−") and not depth and part.get("form") != "prefix":
             part.set("form", "infix")
             terms.append([])
         terms[-1].append(part)
-    return f"<span>{''.join(_math(term, _DISPLAYED) for term in terms)}</span>"
+    return terms
+
+
+def _displayed(side: list[Element]) -> str:
+    """Terms are grouped, so that the next equals sign never seems to belong to the last one."""
+    terms = [_math(term, {"displaystyle": "true"}) for term in _terms(side)]
+    return f"<span>{''.join(terms)}</span>" if terms[1:] else terms[0]
 
 
 def _math(parts: list[Element], attributes: dict[str, str]) -> str:

@@ -6,11 +6,8 @@ from functools import lru_cache
 
 Typesetter = Callable[[str, bool], str]
 
-# Arithmetic that fills a matrix's cell is one hole, or each pattern of signs would need a stencil.
-_CELL = (
-    r"(?:(?<=\\begin\{bmatrix\})|(?<=&)|(?<=\\\\))"
-    r"(?P<cell>[-( ]*\d(?:[-+\d.() ]|\\times )*+)(?=&|\\\\|\\end)"
-)
+# A matrix's cell comes in braces. It is one hole, or each pattern of signs would need a stencil.
+_CELL = r"(?<= \{)(?P<cell>[-(]*+\d(?:[-+\d.() ]|\\times)*+)(?=\})"
 _NUMBER = r"(?<![\w.^\\])\d+(?:\.\d+)?(?![\w.])"
 _VARYING = re.compile(f"{_CELL}|{_NUMBER}")
 # A hole is typeset as a number that holds its own place in the source.
@@ -23,8 +20,7 @@ def stencilled(typeset: Typesetter, source: str, display: bool) -> str:
 
     def hole(varying: re.Match[str]) -> str:
         if cell := varying["cell"]:
-            typeset_cell = stencilled(typeset, cell, False)
-            fillings.append(typeset_cell.removeprefix("<math>").removesuffix("</math>"))
+            fillings.append(re.sub("</?math>", "", stencilled(typeset, cell, False)))
         else:
             fillings.append(f"<mn>{varying[0]}</mn>")
         return _HOLE.format(len(fillings) - 1)

@@ -33,11 +33,16 @@ _sanitiser = nh3.Cleaner(
 )
 
 # A browser would break the line between mathematics and its punctuation.
-_PUNCTUATED = re.compile(r'[(“]?<span class="math inline">.*?</span>[.,;:?!)”]*', re.DOTALL)
+_PUNCTUATED = re.compile(r"[(“]?<math>.*?</math>[.,;:?!)”]*", re.DOTALL)
 
 
 def clean_mathml(source: str, display: bool) -> str:
     return _sanitiser.clean(mathml(source, display))
+
+
+@lru_cache(maxsize=4096)
+def tex(source: str, display: bool = False) -> str:
+    return stencilled(clean_mathml, source, display)
 
 
 def _in_markdown(source: str, options: Mapping[str, bool]) -> str:
@@ -49,15 +54,12 @@ _markdown = (
     .enable("table")
     .use(dollarmath_plugin, renderer=_in_markdown, double_inline=True, allow_labels=False)
 )
+# Without the plugin's wrapper, which would come between a formula and its punctuation.
+_markdown.add_render_rule("math_inline", lambda _, tokens, at, *__: tex(tokens[at].content.strip()))
 
 
 def _finished(html: str) -> str:
     return _sanitiser.clean(_PUNCTUATED.sub(r'<span class="nowrap">\g<0></span>', html))
-
-
-@lru_cache(maxsize=4096)
-def tex(source: str, display: bool = False) -> str:
-    return stencilled(clean_mathml, source, display)
 
 
 @lru_cache(maxsize=2048)
