@@ -147,7 +147,7 @@ def _staff_pages(course: Course, student: Enrolment) -> Iterator[tuple[str, str,
 
 def _student_pages(course: Course, seat: Enrolment) -> Iterator[tuple[str, str, str | None]]:
     assert seat.user
-    for name in ("courses:list", "accounts:profile", "practice:topics"):
+    for name in ("accounts:profile", "practice:topics"):
         yield name, reverse(name), None
     for name in ("courses:home", "assignments:list", "gradebook:mine"):
         yield name, reverse(name, args=[course.pk]), None
