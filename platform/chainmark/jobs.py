@@ -15,7 +15,7 @@ from celery import Task
 from chainmark.celery import run_in_thread
 from chainmark.discovery import app_modules
 
-BACKGROUND_NICENESS = 5
+BACKGROUND_NICENESS = 10
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from functools import lru_cache
 from typing import Self
 
 from django.db import models
@@ -9,6 +10,12 @@ from django.utils import timezone
 from chainmark.assignments.deadlines import Schedule
 from chainmark.courses.models import Course, Enrolment, Section
 from chainmark.sheets.models import Submission, Variant
+
+
+@lru_cache(maxsize=1024)
+def assignment_url(page: str, course_id: int, assignment_id: int) -> str:
+    """Kept, since every marked sheet of a class links to the same two."""
+    return reverse(f"assignments:{page}", args=[course_id, assignment_id])
 
 
 class AssignmentQuerySet(models.QuerySet["Assignment"]):
@@ -65,7 +72,7 @@ class Assignment(models.Model):
         return self.title
 
     def get_absolute_url(self) -> str:
-        return reverse("assignments:detail", args=[self.course_id, self.pk])
+        return assignment_url("detail", self.course_id, self.pk)
 
     @property
     def is_quiz(self) -> bool:

@@ -2,12 +2,10 @@
 
 from datetime import datetime
 
-from django.urls import reverse
-
 from chainmark.assignments.aids import closure_for
 from chainmark.assignments.breakdown import streak_before
 from chainmark.assignments.deadlines import Deadline
-from chainmark.assignments.models import Assignment, Handout, Work
+from chainmark.assignments.models import Assignment, Handout, Work, assignment_url
 from chainmark.assignments.placing import handout_of
 from chainmark.assignments.timing import deadline_at, deadline_of
 from chainmark.assignments.wording import when
@@ -112,7 +110,7 @@ def _onward(handout: Handout, still_open: bool) -> tuple[Link, ...]:
     assignment = handout.work.assignment
     if not still_open:
         return (_overview(assignment),)
-    url = reverse("assignments:next", args=[assignment.course_id, assignment.pk])
+    url = assignment_url("next", assignment.course_id, assignment.pk)
     return Link("Next problem", f"{url}?after={handout.pk}"), _overview(assignment)
 
 
