@@ -103,7 +103,7 @@ def test_a_problem_is_solved_by_keyboard_alone(page, open_problem):
 
 def test_a_grid_takes_a_paste_and_points_at_the_wrong_entry(new_page, open_problem):
     page = new_page(permissions=["clipboard-read", "clipboard-write"])
-    key = open_problem(page, "two-layer").blank("dW1")
+    key = open_problem(page, "tanh-layer").blank("dW1")
     width = key.shape[1]
     entries = [f"{entry:.4f}" for entry in key.key]
     entries[1] = "77"
