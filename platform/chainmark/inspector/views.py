@@ -19,12 +19,13 @@ from chainmark.inspector.reference import reference as reference_tables
 from chainmark.inspector.scene import Scene
 from chainmark.inspector.trial import STAGES, UPDATE, Unworkable
 from chainmark.inspector.update import Preview
+from chainmark.pages.scripts import SCRIPT_HEADER, from_script
 from chainmark.sheets.rules import Closure, Link, aid, closed_page
 from chainmark.sheets.views import Visit, own_variant
 
 
 @require_safe
-@vary_on_headers("X-Requested-With")
+@vary_on_headers(SCRIPT_HEADER)
 @aid
 def inspector(request: HttpRequest) -> HttpResponse:
     try:
@@ -73,10 +74,6 @@ def reference(request: HttpRequest) -> HttpResponse:
     return render(request, "inspector/reference.html", reference_tables())
 
 
-def _scripted(request: HttpRequest) -> bool:
-    return request.headers.get("X-Requested-With") == "fetch"
-
-
 def _show(request: HttpRequest, scene: Scene, context: Mapping[str, object]) -> HttpResponse:
     reached = STAGES.index(scene.stage)
     views = {
@@ -87,12 +84,12 @@ def _show(request: HttpRequest, scene: Scene, context: Mapping[str, object]) -> 
         "results": result_matrices(scene, STAGES[reached:]),
         "preview": Preview(scene) if scene.stage == UPDATE else None,
     }
-    template = "inspector/scene.html" if _scripted(request) else "inspector/inspector.html"
+    template = "inspector/scene.html" if from_script(request) else "inspector/inspector.html"
     return render(request, template, {**views, **context})
 
 
 def _unworkable(request: HttpRequest, fault: Unworkable) -> HttpResponse:
     """To the script a half-typed number is no error: it keeps the last picture, and says why."""
-    if _scripted(request):
+    if from_script(request):
         return render(request, "inspector/complaint.html", {"fault": fault})
     return render(request, "inspector/unworkable.html", {"fault": fault}, status=400)

@@ -14,6 +14,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from chainmark.operations.tallies import Rate, spend
+from chainmark.pages.scripts import from_script
 
 MINUTE = 60
 
@@ -130,7 +131,7 @@ def wait_for(request: HttpRequest, limits: list[Limit]) -> int:
 
 def _too_many(request: HttpRequest, seconds: int) -> HttpResponse:
     wait = "a minute" if seconds <= MINUTE else f"{math.ceil(seconds / MINUTE)} minutes"
-    if request.headers.get("X-Requested-With") == "fetch":
+    if from_script(request):
         told = f"Too many tries. What you typed is still here: try again in {wait}."
         response = HttpResponse(told, status=429, content_type="text/plain; charset=utf-8")
     else:

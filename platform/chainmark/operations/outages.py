@@ -4,6 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
+from chainmark.pages.scripts import from_script
+
 NOT_STORED = "This could not be stored. What you typed is still here: try again."
 
 
@@ -12,7 +14,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     match = request.resolver_match
     if request.method != "POST" or not match or match.app_name != "sheets":
         return defaults.server_error(request)
-    if request.headers.get("X-Requested-With") == "fetch":
+    if from_script(request):
         return HttpResponse(NOT_STORED, status=503, content_type="text/plain; charset=utf-8")
     # Without scripts the sheet has left the screen, so it comes back in a form of its own.
     fields = [(name, text) for name, texts in request.POST.lists() for text in texts]

@@ -20,6 +20,7 @@ import exercises
 from chainmark.accounts.access import signed_in
 from chainmark.celery import is_queuing
 from chainmark.operations.outages import NOT_STORED
+from chainmark.pages.scripts import from_script
 from chainmark.prepared import Prepared, Slot
 from chainmark.sheets import fields, receiving
 from chainmark.sheets.display import Desk, drawn_mark
@@ -54,7 +55,7 @@ class Visit:
 
     @property
     def scripted(self) -> bool:
-        return self.request.headers.get("X-Requested-With") == "fetch"
+        return from_script(self.request)
 
     @property
     def refusal(self) -> str:
