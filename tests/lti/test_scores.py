@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
@@ -30,9 +29,16 @@ def test_a_submission_reaches_the_lms_later_with_its_real_time(canvas, room, syn
     homework, variant = placed(canvas, room, room.homework())
     sync()
     calls, received = len(canvas.site.calls), timezone.now()
-    with CaptureQueriesContext(connection) as queries:
+    queries = []
+
+    def noted(execute, sql, *rest):
+        queries.append(sql)
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(noted):
         room.send(room.ada, variant, right=3)
-    assert len(canvas.site.calls) == calls and not any("lti_" in q["sql"] for q in queries)
+    assert len(canvas.site.calls) == calls
+    assert queries and not any("lti_" in sql for sql in queries)
     clock.shift(5 * MINUTE)
     sync()
     [score] = canvas.submissions
