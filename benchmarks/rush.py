@@ -164,7 +164,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=2000)
     parser.add_argument("--mode", choices=["embedded", "queued"], help="only this one")
-    parser.add_argument("--workers", type=int, default=2, help="web, and marking, processes")
+    parser.add_argument("--cores", type=int, default=2, help="sets the number of processes")
     parser.add_argument("--no-quiz", action="store_true")
     options = parser.parse_args()
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
@@ -182,11 +182,11 @@ def main() -> int:
                 command(site, "move_to_postgresql")
                 with site, floor, psycopg.connect(postgres.url, autocommit=True) as database:
                     worker = site.start(
-                        *("worker", "--concurrency", str(options.workers)),
+                        *("worker", "--concurrency", str(options.cores)),
                         DJANGO_SETTINGS_MODULE="benchmarks.load.worker_settings",
                     )
                     shared = {"postgresql": postgres.process.pid, "redis": redis.process.pid}
-                    rig = serve(site, floor, options.workers, worker=worker.pid, **shared)
+                    rig = serve(site, floor, options.cores, worker=worker.pid, **shared)
                     unfinished = "SELECT 1 FROM floor_note WHERE stage < 2 LIMIT 1"
                     rig = replace(
                         rig, floor_is_done=lambda: not database.execute(unfinished).rowcount
@@ -196,7 +196,7 @@ def main() -> int:
             print(f"embedded: SQLite, marking in the web processes; {options.students} students")
             site, floor = sites(folder)
             with site, floor:
-                rig = serve(site, floor, options.workers)
+                rig = serve(site, floor, options.cores + 1)  # as `serve` chooses on SQLite
                 results["embedded"] = trial(rig, rounds, not options.no_quiz)
     missed = [f"{mode} {target}" for mode, (_, targets) in results.items() for target in targets]
     print(f"missed: {', '.join(missed)}" if missed else "every target met")

@@ -10,6 +10,7 @@ from django.utils import timezone
 import exercises
 import grader
 from chainmark.prepared import Prepared, Slot, save_columns
+from chainmark.sheets.commits import repeatable_atomic
 from chainmark.sheets.models import Submission, Variant
 from grader.marks import MarkedSheet
 
@@ -96,7 +97,8 @@ def _mark(submission: Submission) -> bool:
     untouched = {"state": State.PENDING, "final": submission.final}
     try:
         record(variant, submission, grader.grade(variant.problem, submission.answers))
-        with transaction.atomic():
+        # The sheet itself is on disk. If its marks are lost it waits again, and is picked up.
+        with repeatable_atomic():
             saved = submission.state != State.MARKED or _save_summary(variant, attempts_before)
             saved = saved and save_columns(submission, Submission.RESULT, **untouched)
             transaction.set_rollback(not saved)

@@ -31,9 +31,9 @@ class Command(BaseCommand):
         )
         parser.add_argument("--host", default="127.0.0.1", help="address to listen on")
         parser.add_argument("--port", type=int, default=8000, help="0 picks a free one")
-        parser.add_argument(
-            "--workers", type=int, default=min(os.cpu_count() or 1, 4), help="web processes"
-        )
+        # On SQLite a process sits idle while it commits, so one more keeps the cores busy.
+        workers = min((os.cpu_count() or 1) + (connection.vendor == "sqlite"), 4)
+        parser.add_argument("--workers", type=int, default=workers, help="web processes")
 
     def handle(self, *, sample: bool, host: str, port: int, workers: int, **_: Any) -> None:
         if workers < 1:
