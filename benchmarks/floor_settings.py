@@ -3,6 +3,7 @@
 from chainmark.settings import *  # noqa: F403
 
 ROOT_URLCONF = "benchmarks.floor"
+JOBS_IN_SERVER = False  # the site beside it runs them, and they must not be done twice
 MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -121,7 +121,6 @@ def trial(rig: Rig, rounds: Rounds, quiz: bool) -> tuple[str, list[str]]:
         "memory": memory[-1] <= memory[0] * (1 + MEMORY_GROWTH),
     }
     if quiz:
-        rig.floor.stop()  # or its periodic jobs would help to draw the quiz
         phases.append(opened := open_quiz(rig, rushing))
         met["quiz"] = opened.p95 <= SLOWEST_OPENING
     errors = [error for phase in phases for error in phase.errors]

@@ -140,6 +140,7 @@ if _redis and _redis.scheme == "rediss":
     # Celery would otherwise accept any certificate.
     CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 BULK_IN_BACKGROUND = True
+JOBS_IN_SERVER = not REDIS_URL  # with Redis, the workers run the periodic jobs
 CELERY_BROKER_URL = REDIS_URL or "memory://"
 CELERY_BROKER_TRANSPORT_OPTIONS = {
     "socket_connect_timeout": 1,

@@ -50,7 +50,7 @@ class Command(BaseCommand):
             raise CommandError(f"Cannot use the database: {error}") from error
         links = _links(sample)
         connections.close_all()
-        if not settings.REDIS_URL:
+        if settings.JOBS_IN_SERVER:
             start_jobs()
         threading.Thread(target=self._welcome, args=(host, port, links), daemon=True).start()
         Granian(
