@@ -10,6 +10,7 @@ import logging
 import os
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
@@ -47,6 +48,11 @@ def enqueue_bulk(task: Task[Any, Any], *arguments: object) -> None:
 def is_queuing() -> bool:
     """Whether tasks go to a worker just now, rather than being done here."""
     return bool(settings.REDIS_URL) and time.monotonic() >= _broker_resting_until
+
+
+def after_bulk(action: Callable[[], None]) -> None:
+    """Once this process has finished the long work that it has been given so far."""
+    _background().submit(action)
 
 
 def run_in_thread(task: Task[Any, Any], arguments: tuple[object, ...] = ()) -> None:

@@ -14,6 +14,7 @@ from granian.log import LogLevels
 
 from chainmark.accounts.cast import add_samples
 from chainmark.accounts.links import has_administrator, issue_link
+from chainmark.celery import after_bulk
 from chainmark.environment import is_loopback
 from chainmark.jobs import start_jobs
 
@@ -51,7 +52,7 @@ class Command(BaseCommand):
         links = _links(sample)
         connections.close_all()
         if settings.JOBS_IN_SERVER:
-            start_jobs()
+            after_bulk(start_jobs)  # the sample class comes first
         threading.Thread(target=self._welcome, args=(host, port, links), daemon=True).start()
         Granian(
             "chainmark.wsgi:application",
