@@ -97,6 +97,10 @@ def _formula_blank(blank: Blank, question: Question, step_id: str, draw: Draw) -
     if (min(draw.units) < 2) if matrix else (draw.units != (1, 1)):
         needed = "of at least 2 in every layer" if matrix else "= [1, 1]"
         raise TemplateError(f"{question.key}: this kind of formula needs `sizes` {needed}.")
+    try:
+        key = formula_key(network, step_id, question.names, matrix)
+    except TemplateError as error:
+        raise TemplateError(f"{question.key}: {error}") from None
     chain, _ = sample_networks(network, draw.units, 1)
     for needed in (step_id, *(step_named(name, matrix) for name in question.names)):
         if needed not in chain:
@@ -104,7 +108,7 @@ def _formula_blank(blank: Blank, question: Question, step_id: str, draw: Draw) -
     return replace(
         _named(blank, chain, step_id, None),
         kind="formula",
-        answer=formula_key(network, step_id, question.names, matrix).text,
+        answer=key.text,
         names=question.names,
         forbidden=question.forbidden,
         matrix_formula=matrix,

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from exercises.chain import Chain
-from exercises.functions import ACTIVATIONS, LOSSES, tex
+from exercises.functions import ACTIVATIONS, LOSSES
 from exercises.network import Network, step_name
 from exercises.problem import Blank
 from exercises.rounding import Precision
+from exercises.symbolic import tex
 
 _KINKS = {"relu": "0", "leaky_relu": "0.1"}
 

@@ -3,10 +3,9 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-import sympy
-
-from exercises.functions import ACTIVATIONS, LOSSES, Expr, a, tex, y, z
+from exercises.functions import ACTIVATIONS, LOSSES
 from exercises.network import Network, StepName, TemplateError, step_name
+from exercises.symbolic import Expr, sympy, tex
 
 _UNIT_NAMES = ("x", "w", "b", "z", "a", "y", "delta", "eta")
 
@@ -40,7 +39,7 @@ def _unit_key(
     if network.activations not in (("sigmoid",), ("tanh",), ("linear",)):
         raise TemplateError("a one-unit formula needs one sigmoid, tanh or linear layer.")
     f = ACTIVATIONS[network.activations[0]]
-    x, w, b = sympy.symbols("x w b")
+    x, w, b, z, a, y = sympy.symbols("x w b z a y")
     gate = f.derivative_in_a if f.curved and "a" in names else f.derivative
     keys: dict[str, Expr] = {"gate": gate}
     if network.loss:

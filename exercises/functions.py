@@ -5,18 +5,14 @@ Derivatives, NumPy functions and display forms come from those definitions, once
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any, TypeAlias
+from functools import cached_property
 
 import numpy as np
-import sympy
-from sympy.printing.numpy import NumPyPrinter
 
 from exercises.rounding import Array, Rounded, Value
+from exercises.symbolic import Expr, compiled, sympy
+from exercises.symbolic import tex as tex
 from exercises.written import Term, applied
-
-Expr: TypeAlias = Any  # SymPy has no type annotations
-z, a, y = sympy.symbols("z a y")
 
 # Beyond this the curves are flat to 65 digits, and their exponentials would overflow.
 _FLAT = 150.0
@@ -41,27 +37,16 @@ log = Elementwise(np.log, r"\log(#)")
 softplus = Elementwise(lambda x: np.logaddexp(0, x), r"\log(1 + e^{#})")
 
 
-def compiled(variables: tuple[Expr, ...], expression: Expr) -> Callable[..., Value]:
-    names = {"log": log, "select": lambda tests, values, default: np.where(tests[0], *values)}
-    printer = NumPyPrinter({"fully_qualified_modules": False})
-    function: Callable[..., Value] = sympy.lambdify(variables, expression, [names], printer)
-    return function
-
-
-@lru_cache(maxsize=512)
-def tex(expression: Expr, product: str | None = None, **names: str) -> str:
-    symbols = {sympy.Symbol(name): shown for name, shown in names.items()}
-    text: str = sympy.latex(expression, symbol_names=symbols, mul_symbol=product)
-    text = text.replace(r" \log", r"\,\log")
-    return text.replace(r"\left(", "(").replace(r" \right)", ")").replace(r"\right)", ")")
-
-
 @dataclass(frozen=True)
 class Activation:
     name: str
     title: str
     symbol: str
-    expression: Expr
+    of_z: Callable[[Expr], Expr]
+
+    @cached_property
+    def expression(self) -> Expr:
+        return self.of_z(sympy.Symbol("z"))
 
     @cached_property
     def curved(self) -> bool:
@@ -69,13 +54,13 @@ class Activation:
 
     @cached_property
     def derivative(self) -> Expr:
-        return sympy.diff(self.expression, z)
+        return self.expression.diff("z")
 
     @cached_property
     def derivative_in_a(self) -> Expr:
         """The derivative of a curved activation, in terms of its own output."""
         (curve,) = self.expression.atoms(sympy.Function)
-        stand_in = sympy.Dummy()
+        stand_in, a = sympy.Dummy(), sympy.Symbol("a")
         equation = sympy.numer(sympy.together(self.expression.subs(curve, stand_in) - a))
         (solved,) = sympy.roots(equation, stand_in)
         return sympy.factor_terms(sympy.cancel(self.derivative.subs(curve, solved)))
@@ -92,10 +77,10 @@ class Activation:
 
     @cached_property
     def slope_from_a(self) -> Callable[..., Value]:
-        return compiled((a,), self.derivative_in_a)
+        return compiled("a", self.derivative_in_a)
 
     def _elementwise(self, expression: Expr, pattern: str) -> Elementwise:
-        function = compiled((z,), expression)
+        function = compiled("z", expression)
         if self.curved:  # by hand: an exponential, then a quotient
             return Elementwise(
                 lambda x: function(np.minimum(np.maximum(x, -_FLAT), _FLAT)), pattern, 2
@@ -130,8 +115,12 @@ class Loss:
 
     name: str
     title: str
-    expression: Expr
+    of_a_and_y: Callable[[Expr, Expr], Expr]
     mean: bool = False
+
+    @cached_property
+    def expression(self) -> Expr:
+        return self.of_a_and_y(*sympy.symbols("a y"))
 
     @cached_property
     def logarithmic(self) -> bool:
@@ -139,19 +128,19 @@ class Loss:
 
     @cached_property
     def derivative(self) -> Expr:
-        return sympy.factor_terms(sympy.diff(self.expression, a))
+        return sympy.factor_terms(self.expression.diff("a"))
 
     @cached_property
     def _term(self) -> Callable[..., Value]:
-        return compiled((a, y), self.expression)
+        return compiled("a y", self.expression, log=log)
 
     @cached_property
     def _term_by_class(self) -> list[Callable[..., Value]]:
-        return [compiled((a,), self.expression.subs(y, target)) for target in (0, 1)]
+        return [compiled("a", self.expression.subs("y", target), log=log) for target in (0, 1)]
 
     @cached_property
     def _slope(self) -> Callable[..., Value]:
-        return compiled((a, y), self.derivative)
+        return compiled("a y", self.derivative)
 
     def total(self, outputs: Value, targets: Value) -> Value:
         terms = self._term(outputs, targets)
@@ -177,18 +166,18 @@ class Loss:
         return rf"{scale}\sum_i " + (rf"\left[{term}\right]" if term[0] == "-" else term)
 
 
-def _ramp(slope_below: Expr) -> Expr:
+def _ramp(z: Expr, slope_below: float) -> Expr:
     return sympy.Piecewise((z, z > 0), (slope_below * z, True))
 
 
 ACTIVATIONS = {
     activation.name: activation
     for activation in (
-        Activation("sigmoid", "the sigmoid", r"\sigma", 1 / (1 + sympy.exp(-z))),
-        Activation("tanh", "the hyperbolic tangent", r"\tanh", sympy.tanh(z)),
-        Activation("relu", "ReLU", r"\mathrm{ReLU}", _ramp(0)),
-        Activation("leaky_relu", "leaky ReLU", "f", _ramp(sympy.Float("0.1"))),
-        Activation("linear", "the identity", "f", z),
+        Activation("sigmoid", "the sigmoid", r"\sigma", lambda z: 1 / (1 + sympy.exp(-z))),
+        Activation("tanh", "the hyperbolic tangent", r"\tanh", lambda z: sympy.tanh(z)),
+        Activation("relu", "ReLU", r"\mathrm{ReLU}", lambda z: _ramp(z, 0)),
+        Activation("leaky_relu", "leaky ReLU", "f", lambda z: _ramp(z, 0.1)),
+        Activation("linear", "the identity", "f", lambda z: z),
     )
 }
 # Softmax mixes a layer's units, so it has rules of its own and no gate.
@@ -197,14 +186,14 @@ ACTIVATION_NAMES = (*ACTIVATIONS, "softmax")
 LOSSES = {
     loss.name: loss
     for loss in (
-        Loss("half_squared_error", "half the squared error", (a - y) ** 2 / 2),
-        Loss("squared_error", "the squared error", (a - y) ** 2),
-        Loss("mean_squared_error", "the mean squared error", (a - y) ** 2, mean=True),
+        Loss("half_squared_error", "half the squared error", lambda a, y: (a - y) ** 2 / 2),
+        Loss("squared_error", "the squared error", lambda a, y: (a - y) ** 2),
+        Loss("mean_squared_error", "the mean squared error", lambda a, y: (a - y) ** 2, mean=True),
         Loss(
             "binary_cross_entropy",
             "binary cross-entropy",
-            -y * sympy.log(a) - (1 - y) * sympy.log(1 - a),
+            lambda a, y: -y * sympy.log(a) - (1 - y) * sympy.log(1 - a),
         ),
-        Loss("cross_entropy", "cross-entropy", -y * sympy.log(a)),
+        Loss("cross_entropy", "cross-entropy", lambda a, y: -y * sympy.log(a)),
     )
 }

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from exercises.expressions import Expression, Text
-from exercises.formulas import formula_key, step_named
+from exercises.formulas import step_named
 from exercises.mistakes import MISTAKES
 from exercises.network import Network, TemplateError, is_step, step_name
 from exercises.skills import SKILLS, skill_of, stage_of
@@ -83,7 +83,7 @@ def parse_question(blank_id: str, described: Table, network: Network) -> Questio
         hide_shape=table.get("hide_shape", bool, False),
         answer=expression(table.entries.get("answer"), table.key("answer")) if answered else None,
         offers=_offers(table) if kind == "choice" else (),
-        names=_names(table, network, step, kind) if step and kind != "step" else (),
+        names=_names(table, step, kind) if step and kind != "step" else (),
         forbidden=tuple(
             one_of(n, _FORBIDDABLE, table.key("forbid")) for n in table.words("forbid")
         ),
@@ -123,12 +123,11 @@ def _condition(option: Table) -> Expression | None:
     return None if when is False else expression(1 if when is True else when, option.key("when"))
 
 
-def _names(table: Table, network: Network, step: str, kind: str) -> tuple[str, ...]:
+def _names(table: Table, step: str, kind: str) -> tuple[str, ...]:
     names, matrix = table.words("names"), kind == "matrix_formula"
     try:
         if step in [step_named(name, matrix) for name in names]:
             raise TemplateError(f"`names` holds {step} itself, which would answer the question.")
-        formula_key(network, step, names, matrix)
     except TemplateError as error:
         raise TemplateError(f"{table.path}: {error}") from None
     return names

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from exercises.functions import ACTIVATIONS, LOSSES, log_softmax, softmax, softplus, tex
+from exercises.functions import ACTIVATIONS, LOSSES, log_softmax, softmax, softplus
 from exercises.network import StepName
 from exercises.rounding import Value
+from exercises.symbolic import tex
 
 
 @dataclass(frozen=True, slots=True)

@@ -142,6 +142,13 @@ def test_a_seed_gives_the_same_problem_in_another_process():
     assert printed.strip() == str(variants("find-the-bug")[7].to_dict())
 
 
+def test_listing_scenarios_and_checking_an_answer_leave_sympy_unloaded():
+    program = "import sys, exercises, grader; exercises.scenarios(); grader.check('1/2', 0.5)"
+    subprocess.run(
+        [sys.executable, "-c", f"{program}; sys.exit('sympy' in sys.modules)"], check=True
+    )
+
+
 def test_a_snapshot_from_a_later_release_is_refused():
     with pytest.raises(ValueError, match="version 2 snapshot"):
         Problem.from_dict({**variants("relu-gate")[0].to_dict(), "version": 2})
