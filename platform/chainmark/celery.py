@@ -58,7 +58,7 @@ def after_bulk(action: Callable[[], None]) -> None:
 def run_in_thread(task: Task[Any, Any], arguments: tuple[object, ...] = ()) -> None:
     """Run a task outside any request, where nothing else replaces a broken connection."""
     close_old_connections()
-    task.apply(arguments)
+    _run_here(task, arguments)
 
 
 def _dispatch(task: Task[Any, Any], arguments: tuple[object, ...], queue: str) -> None:

@@ -87,14 +87,31 @@ def test_a_task_is_delivered_twice(queued):
         Rush(queued).run(on_receipt=again).check_each_sheet_counted_once()
 
 
-def test_a_marking_process_is_killed(queued):
-    def fault():
-        for child in psutil.Process(queued.worker.pid).children():
-            child.kill()
+def wait_for_consumers(rig):
+    with redis.Redis.from_url(rig.redis.url) as broker:
+        listening = lambda: sum(c["cmd"] == "brpop" for c in broker.client_list()) == 2  # noqa: E731
+        wait_until(listening, "both of the worker's consumers")
 
+
+def consumers(rig):
+    return psutil.Process(rig.worker.pid).children()
+
+
+def markers(rig):
+    return [marker for consumer in consumers(rig) for marker in consumer.children()]
+
+
+@pytest.mark.parametrize("victims", [markers, consumers])
+def test_a_workers_processes_are_killed(queued, victims):
+    def fault():
+        for victim in victims(queued):
+            victim.kill()
+
+    wait_for_consumers(queued)
     rush = Rush(queued).run(fault)
     rush.check_each_sheet_counted_once()
     assert not rush.refusals
+    wait_for_consumers(queued)
 
 
 def test_the_worker_is_killed_and_the_queue_is_lost_with_it(queued):
@@ -132,13 +149,31 @@ def test_redis_stops_and_comes_back_empty(queued):
     wait_until(lambda: health(queued)["broker"] == "ok", "the broker")
     [visit] = queued.take(1)
     tries = (Sheet("mistaken", f"answer-z1={n}&answer-loss={n}") for n in range(50))
+    wait_for_consumers(queued)
     with redis.Redis.from_url(queued.redis.url) as broker:
-        listening = lambda: sum(c["cmd"] == "brpop" for c in broker.client_list()) == 2  # noqa: E731
-        wait_until(listening, "both of the worker's consumers")
         pushed = lambda: "cmdstat_lpush" in broker.info("commandstats")  # noqa: E731
         wait_until(lambda: send(queued, visit, next(tries)) and pushed(), "the queue", pause=0.5)
         wait_until(lambda: broker.llen("live") == 0, "the worker")
     rush.check_each_sheet_counted_once()
+
+
+def test_redis_stops_while_the_worker_holds_tasks(queued):
+    wait_for_consumers(queued)
+    stalled = markers(queued)
+    for marker in stalled:
+        marker.suspend()
+    try:
+        with Celery(broker=queued.redis.url, set_as_current=False) as sender:
+            for _ in range(3):
+                sender.send_task("chainmark.sheets.tasks.mark_sheets", [0], queue="live")
+        with redis.Redis.from_url(queued.redis.url) as broker:
+            wait_until(lambda: broker.llen("live") == 0, "the worker to take them")
+        queued.redis.stop()
+    finally:
+        for marker in stalled:
+            marker.resume()
+    queued.redis.start()
+    wait_for_consumers(queued)
 
 
 def test_redis_hangs(queued):

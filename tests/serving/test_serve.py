@@ -7,6 +7,7 @@ import stat
 import subprocess
 import sys
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -19,6 +20,19 @@ from tests.support.site import Site, Visitor
 CHECKOUT = Path(__file__).parents[2]
 SCRIPT = {"X-Requested-With": "fetch"}
 ADMINISTRATOR = {"name": "Admin", "email": "admin@example.edu", "password": "gradient descends"}
+
+
+def end_with_its_family(process, how):
+    family = psutil.Process(process.pid).children(recursive=True)
+    assert family
+    process.send_signal(how)
+    wait_until(lambda: not any(map(is_working, family)), "its children to end")
+    return process.wait(60)
+
+
+def is_working(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
 
 
 def test_platform_is_not_a_package():
@@ -41,9 +55,10 @@ def test_a_first_start_makes_an_administrator_and_a_restart_keeps_everything(tmp
         assert server.wait(30) == 0
         assert not re.search("Traceback|Warning", server.log.read_text())
 
-        site.serve()
+        server = site.serve()
         assert site.links == {}
         assert "Account of Admin" in visitor.open("/").text
+        end_with_its_family(server, signal.SIGKILL)
 
 
 def test_bad_settings_and_a_busy_port_are_explained(tmp_path):
@@ -78,11 +93,7 @@ def test_a_worker_marks_what_the_site_queues(tmp_path, redis_server, postgres_se
             worker = site.start("worker", "--concurrency", "1")
             wait_until(lambda: marked() and broker.llen("live") == 0, "the worker")
 
-        family = psutil.Process(worker.pid).children(recursive=True)
-        worker.terminate()
-        worker.wait(60)
-        gone = lambda p: not p.is_running() or p.status() == psutil.STATUS_ZOMBIE  # noqa: E731
-        wait_until(lambda: all(map(gone, family)), "the worker's processes to end")
+        assert end_with_its_family(worker, signal.SIGTERM) == 0
 
 
 def test_an_installed_wheel_serves_the_sample_with_its_styles_and_font(tmp_path):

@@ -1,16 +1,18 @@
 import os
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from chainmark.celery import LIVE
-from chainmark.workers import do_bulk_and_periodic_work, keep_running, work
+from chainmark.jobs import start_jobs
+from chainmark.processes import keep_running
+from chainmark.workers import do_bulk_work, do_live_work
 
 
 class Command(BaseCommand):
-    help = "Mark queued submissions. A second process does bulk and periodic work."
+    help = "Mark queued submissions, and do bulk and periodic work."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -22,5 +24,6 @@ class Command(BaseCommand):
             raise CommandError("Set REDIS_URL. Without it, `chainmark serve` does the marking.")
         if concurrency < 1:
             raise CommandError("--concurrency must be at least 1.")
-        keep_running(do_bulk_and_periodic_work)
-        work(LIVE, "--pool=prefork", f"--concurrency={concurrency}")
+        # Some broker failures end a Celery consumer, so none runs in the same process as the jobs.
+        start_jobs()
+        keep_running({"marking": partial(do_live_work, concurrency), "bulk": do_bulk_work})

@@ -1,0 +1,49 @@
+"""Child processes that live as long as their parent does, and no longer."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from typing import NoReturn
+
+logger = logging.getLogger(__name__)
+
+
+def keep_running(targets: dict[str, Callable[[], None]]) -> NoReturn:
+    """Run each target in a process of its own, and again whenever that ends."""
+
+    def start(name: str) -> BaseProcess:
+        # When this process exits, Python asks its daemons to stop and waits for them.
+        process = multiprocessing.get_context("spawn").Process(
+            target=targets[name], name=name, daemon=True
+        )
+        process.start()
+        return process
+
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit())
+    running = [start(name) for name in targets]
+    while True:
+        wait([process.sentinel for process in running])
+        time.sleep(1)
+        for place, process in enumerate(running):
+            if not process.is_alive():
+                logger.warning("The %s process ended, and is starting again.", process.name)
+                running[place] = start(process.name)
+
+
+def leave_with_parent() -> None:
+    """Even one that is killed, and so cannot tell its children to stop."""
+
+    def watch(parent: BaseProcess) -> None:
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=watch, args=(parent,), daemon=True).start()
