@@ -29,7 +29,9 @@ _CELL = re.compile(rf'{_PLAIN}|"(?:[^"\\\x00-\x1f]|\\["\\])*+"')
 _GRID_ROW = re.compile(rf"\[(?:{_CELL.pattern})(?:, (?:{_CELL.pattern}))*+\]")
 _GRID = re.compile(rf"\[{_GRID_ROW.pattern}(?:, {_GRID_ROW.pattern})*+\]")
 
-_ENTRY_LABEL = re.compile(r"(?:^|(?<=[,;\n\[(]))\s*+[^\W\d][\w/∂^{}]{0,20}? ?= ?")
+_ENTRY_LABEL = re.compile(
+    r"(?:^|(?<=[,;\n\[(])|(?<=[0-9])(?= ))\s*+(?:[^\W\d]|∂)[\w/∂^{}]{0,20}? ?[=:] ?"
+)
 _LABEL = re.compile(r"[^\W\d]+")  # so that E = 0.3 names the error, and is not Euler's number
 _SUBSCRIPT = re.compile(r"[0-9]+")
 _DECIMALS = re.compile(r"\.([0-9]+)")
@@ -88,18 +90,22 @@ def read_by_grammar(text: str, shape: Shape | None) -> Array:
     text = unwrap(respell(text))
     if not text:
         raise Unreadable("There is no number here. Type one, such as -0.25.")
-    if text.count("=") > 1 and shape != (1, 1):
+    if _label_signs(text) > 1 and shape != (1, 1):
         text = _without_entry_labels(text)
     return read_last_side(
         text, lambda side: (settle(side, shape), side), _rounds_to, _LABEL.fullmatch
     )[0]
 
 
+def _label_signs(text: str) -> int:
+    return text.count("=") + text.count(":")
+
+
 def _without_entry_labels(text: str) -> str:
     """“δ1 = 0.3, δ2 = 0.4” is a list, as long as its labels count upwards."""
-    labels = [label.strip(" \n=") for label in _ENTRY_LABEL.findall(text)]
+    labels = [label.strip(" \n=:") for label in _ENTRY_LABEL.findall(text)]
     stems = {_SUBSCRIPT.sub("", label) for label in labels}
-    in_order = labels == sorted(set(labels)) and len(labels) == text.count("=")
+    in_order = labels == sorted(set(labels)) and len(labels) == _label_signs(text)
     return _ENTRY_LABEL.sub(" ", text).strip() if in_order and len(stems) == 1 else text
 
 

@@ -37,6 +37,8 @@ _ENDS = frozenset(_CLOSERS.values())
 _TIMES = frozenset("*·@⊗/")
 _STARTS = frozenset(["number", "name", "constant", "function", "frac", "(", "[", "{", "|"])
 _STRAY_E = re.compile(r" ?[eE]-[0-9]")
+# What is left of 5.3 × 10⁻² when it is copied from a page and loses its superscript.
+_FALLEN_POWER = re.compile(r"(?<![0-9.])[1-9][.,][0-9]++ ?[xX×*·] ?10-[0-9]{1,2}(?![0-9.*×·/^(])")
 _E = Constant("e")
 
 
@@ -52,6 +54,11 @@ def parse(text: str, known: Vocabulary, separators: Separators = COMMAS_ONLY) ->
     """Read all of `text`, or raise `Unreadable`."""
     if "+-" in text and HEDGE.search(text):
         raise Unreadable(ONE_ANSWER)
+    if "10-" in text and (fallen := _FALLEN_POWER.search(text)):
+        raise Unreadable(
+            f"{quoted(fallen[0])} could be a power of ten or a subtraction. "
+            "Write 10^-2 for a power, or put spaces around the minus."
+        )
     whole = _Parser(text, known, separators).rows("", splitting="" in separators.spaces_in)
     if whole.only is None and known.subject != "numbers":
         raise Unreadable(f"{ONE_ANSWER} For a decimal, use a point.")
@@ -163,7 +170,7 @@ class _Parser:
             elif self.factor_follows():
                 if self.next.kind == "number":
                     raise self.refusal("An operator is missing in {}, or a number is mistyped.")
-                if operators[-1] == "/":
+                if operators[-1] == "/" and not self.is_coefficient(factors):
                     raise self.refusal(
                         "It is not clear how much is under the “/” in {}. "
                         "Add brackets, as in (1/2)x or 1/(2x)."
@@ -173,6 +180,12 @@ class _Parser:
             else:
                 break
         return factors[0] if len(factors) == 1 else Product(tuple(operators), tuple(factors))
+
+    def is_coefficient(self, factors: list[Node]) -> bool:
+        """1/2(a − y)² is how ½(a − y)² gets typed, and is never meant any other way."""
+        *_, top, bottom = factors
+        one = top in (Number(1.0), Negative(Number(1.0)))
+        return one and isinstance(bottom, Number) and _is_whole(bottom) and self.next.kind == "("
 
     def factor_follows(self) -> bool:
         kind = self.next.kind

@@ -122,6 +122,7 @@ def _times(left: _Operand, operator: str, right: _Operand) -> _Operand:
             f"a product needs as many columns on the left ({a.shape[1]}) "
             f"as rows on the right ({b.shape[0]})"
         )
+        need += ". To multiply entry by entry, write ⊙" * (a.shape == b.shape)
     raise ShapeClash(f"{left.label} is {_size(a)} and {right.label} is {_size(b)}: {need}.")
 
 

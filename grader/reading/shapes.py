@@ -16,7 +16,7 @@ _WORDS = [
     for pattern, plain in [
         (r"\b([0-9]+) ?rows?(?:,| and| by| ?[x×])? ?([0-9]+) ?col(?:umn)?s?\b", r"\1×\2"),
         (r"\b([0-9]+) ?col(?:umn)?s?(?:,| and| by| ?[x×])? ?([0-9]+) ?rows?\b", r"\2×\1"),
-        (r"-?by-?", "×"),
+        (r"-?by-?|times", "×"),
         (r"^an? | (?:matrix|array|tensor|(?:column |row )?vector)$", ""),
         (r"\bR ?\^", ""),
         (r"^shape ?(?=[(\[0-9])", ""),

@@ -42,6 +42,7 @@ _SUBSCRIPT = re.compile("[₀-₉ₐₑₓᵢⱼₖₗ]+")
 _VULGAR = re.compile("([0-9]+ ?)?([¼-¾⅐-⅞])")
 _FOREIGN_DIGIT = re.compile(r"(?![0-9])\d")
 _RAISED_POINT = re.compile(r"(?<![\w.,])0·[0-9]+(?![0-9.,])")
+_FULL_STOP = re.compile(r"(\.[0-9]++|[)\]]|(?<![a-z]\.)[a-zA-Z]|[x×] ?[0-9]++)\.$")
 
 _COMMANDS = {
     **GREEK,
@@ -99,6 +100,8 @@ def respell(text: str) -> str:
     text = text.replace("\r", "\n").replace("$", "").strip()
     if len(text) > 2 and text[0] == text[-1] and text[0] in "`\"'":
         text = text.strip(text[0])
+    if text.endswith("."):
+        text = _FULL_STOP.sub(r"\1", text)
     if "\\" in text:
         if "\\begin" in text:  # only & splits a LaTeX row, so a minus after a space subtracts
             text = _SPACED_SIGN.sub(r"\g<0> ", text)

@@ -169,4 +169,6 @@ def _unknown(text: str, at: int, known: Vocabulary) -> str:
         return (
             f"{quoted(word)} cannot be read here. Type numbers; arithmetic such as 2*0.3 is fine."
         )
+    if word == "f" and known.subject == "formula":
+        return "Write out what f is here, with σ, tanh or exponentials."
     return f"{quoted(word)} is not a name in this question. Use {', '.join(known.names)}."

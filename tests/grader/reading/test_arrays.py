@@ -43,7 +43,9 @@ VECTOR = [
     r"\left[\begin{array}{r} 0.5 \\ -1.25 \end{array}\right]", r"\left( 0.5, -1.25 \right)",
     r"\frac{1}{4}\begin{bmatrix} 2 \\ -5 \end{bmatrix}",
     r"\begin{bmatrix} 0,5 \\ -1,25 \end{bmatrix}", r"\begin{bmatrix} 1 -0.5 \\ -1.25 \end{bmatrix}",
-    r"\langle 0.5, -1.25 \rangle",
+    r"\langle 0.5, -1.25 \rangle", "[0.5, -1.25].", "w1=0.5 w2=-1.25", "w1: 0.5, w2: -1.25",
+    "∂L/∂w₁ = 0.5, ∂L/∂w₂ = -1.25", "0    0.50\n1   -1.25\ndtype: float64",
+    "w1    0.50\nw2   -1.25\nName: delta, dtype: float64", "      0\n0  0.50\n1 -1.25",
 ]  # fmt: skip
 
 MATRIX = [
@@ -57,6 +59,9 @@ MATRIX = [
     "[\n  [1, -2, 0.5],\n  [0, 4, -6],\n]", "[[1; 0], [-2; 4], [0.5; -6]]", "[1 0; -2 4; 0.5 -6]'",
     "[[1, 0], [-2, 4], [0.5, -6]]^T", "1\t-2\t0,5\n0\t4\t-6", "1;-2;0,5\n0;4;-6",
     "[1 -2 0,5; 0 4 -6]", "[[1; -2; 0,5]; [0; 4; -6]]", "0.5*[[2, -4, 1], [0, 8, -12]]",
+    "   0  1    2\n0  1 -2  0.5\n1  0  4 -6.0",
+    "dW =\n\n  Columns 1 through 2\n\n  1  -2\n  0   4\n\n  Column 3\n\n  0.5\n  -6\n",
+    "1.0e+01 *\n\n Columns 1 and 2:\n\n  0.1  -0.2\n  0   0.4\n\n Column 3:\n\n  0.05\n  -0.6\n",
     "dW = [[1, -2, 1/2], [0, 2^2, -6]]",
     "array([[ 1. , -2. ,  0.5],\n       [-0. ,  4. , -6. ]], dtype=float32)",
     "[array([ 1. , -2. ,  0.5]), array([ 0.,  4., -6.])]", "matrix([[1, -2, 0.5], [0, 4, -6]])",

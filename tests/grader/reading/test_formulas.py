@@ -11,6 +11,7 @@ a, y, z, w, x, b, w1, h1, eta, delta, y_hat = POINTS.values()
 s = 1 / (1 + np.exp(-z))
 
 READINGS = [
+    ((a - y) ** 2 / 2, ["1/2(a-y)^2", "1/2 (y - a)²", "-1/2(a-y)(y-a)", "(a-y)^2/2."]),
     (a * (1 - a), [
         "a.(1-a)", "(1-a) . a",
         "a(1-a)", "a (1 - a)", "(1-a)a", "(1-a) a", "(a)(1-a)", "a[1-a]", "a{1-a}", "a·(1−a)",
@@ -65,7 +66,7 @@ READINGS = [
 
 REFUSED = [
     "a(1-a), a=σ(z)", "a(1-a) where a=σ(z)", "a, y = z", "a-y = 0", "1 = a",
-    "1/2a", "1/2 a", "1/2(a-y)^2", "(a-y)/a(1-a)", "a/wx", "e^2z", "e^-2z", "e^-wx", "ln 2a",
+    "1/2a", "1/2 a", "3/2(a-y)", "1/a(1-a)", "(a-y)/a(1-a)", "a/wx", "e^2z", "e^-2z", "e^-wx", "ln 2a",
     "ln a/b", "tanh z^2", "ln a(1-y)", "tanh^-1(z)", "σ(1-σ)", "σ", "σ''(z)", "a2", "a 2", "(1-a)2",
     "w3", "w_x", "t", "f(z)", "f'(z)", "alpha", "a'", "a-y or y-a", "±(a-y)", "a-y, y-a",
     "a-y; y-a", "a-y\ny-a", "a-y = y-a", "(a, y)", "a-", "*a", "a**", "a^^2", "a*/y", "(a", "a)",
