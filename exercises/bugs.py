@@ -63,7 +63,8 @@ def planted(draw: Draw, rng: Random) -> tuple[str, list[Blank]]:
             "bug_line",
             "Which is the first wrong line?",
             lettered(places, lines.index(line), None),
-            "Work each line out from the lines above it. All but one will agree.",
+            "Work each line out from the lines above it. All but one will agree, give or take "
+            "the last digit.",
             f"From the lines above it, ${notation.equation(chain, chain.steps[line])} = {right}$. "
             "Every later line follows correctly from the wrong one.",
         ),

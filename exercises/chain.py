@@ -79,13 +79,20 @@ class Chain:
             return None
         return Route(partial(compute, **fixed), step_ids, tuple(name for name, _ in inputs))
 
-    def leading_to(self, step_id: str, known: frozenset[str] = frozenset()) -> list[Step]:
+    def leading_to(
+        self,
+        step_id: str,
+        known: frozenset[str] = frozenset(),
+        swapped: Mapping[str, Route] | None = None,
+    ) -> list[Step]:
         """The steps to work out, in order, to get from what is known to this one."""
-        needed = {step_id}
+        needed, found = {step_id}, []
         for step in reversed(self.steps.values()):
             if step.id in needed:
-                needed.update(read for read in step.routes[0].inputs if read not in known)
-        return [step for step in self.steps.values() if step.id in needed]
+                route = (swapped or {}).get(step.id, step.routes[0])
+                needed.update(read for read in route.inputs if read not in known)
+                found.append(step)
+        return found[::-1]
 
     def require(self, step_id: str, key: str) -> None:
         """Refuse a step that cannot be worked out, and say what is missing."""

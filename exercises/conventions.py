@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from exercises.chain import Chain
 from exercises.functions import ACTIVATIONS, LOSSES
 from exercises.network import Network, step_name
+from exercises.notation import joined
 from exercises.problem import Blank
 from exercises.rounding import Precision
 from exercises.symbolic import tex
@@ -40,9 +41,8 @@ def conventions(
     layers = range(1, network.depth + 1)
     bare = [str(at) for at in layers if f"z{at}" in worked and f"b{at}" not in chain]
     if bare:
-        yield (
-            "There are no biases." if len(bare) == network.depth else f"No bias in {_layers(bare)}."
-        )
+        biased = any(f"b{at}" in chain for at in layers)
+        yield f"There is no bias in {_layers(bare)}." if biased else "There are no biases."
     if "delta" in kinds or not kinds or any(step.startswith("delta") for step in chain.given):
         yield r"The error signal is $\delta = \partial L/\partial z$."
     if "gate" in kinds:
@@ -55,9 +55,7 @@ def conventions(
 
 
 def _layers(numbers: Sequence[str]) -> str:
-    if len(numbers) == 1:
-        return f"layer {numbers[0]}"
-    return f"layers {', '.join(numbers[:-1])} and {numbers[-1]}"
+    return f"layer{'s' * (len(numbers) > 1)} {joined(numbers)}"
 
 
 def _activations(network: Network) -> Iterator[str]:

@@ -12,7 +12,7 @@ _UNIT_NAMES = ("x", "w", "b", "z", "a", "y", "delta", "eta")
 
 class FormulaKey(NamedTuple):
     text: str
-    tex: str
+    tex: str  # for the worked solution
 
 
 def step_named(name: str, matrix: bool) -> str:
@@ -50,8 +50,17 @@ def _unit_key(
     if step.kind not in keys:
         raise TemplateError(f"a one-unit formula can ask for {', '.join(keys)}, not {step}.")
     key = sympy.factor_terms(keys[step.kind])
+    # The chain rule's two factors, before they are multiplied out.
+    factors = {"delta": (keys.get("da"), gate), "dW": (keys.get("delta"), x)}.get(step.kind, ())
+    working = r" \times ".join(_bracketed(sympy.factor_terms(factor)) for factor in factors)
     used = {str(symbol) for symbol in key.free_symbols & {x, y, z, a}}
-    return FormulaKey(str(key).replace("**", "^"), tex(key)), used
+    return FormulaKey(
+        str(key).replace("**", "^"), " = ".join(filter(None, (working, tex(key))))
+    ), used
+
+
+def _bracketed(factor: Expr) -> str:
+    return tex(factor) if factor.is_Atom else rf"\left[{tex(factor)}\right]"
 
 
 def _matrix_key(

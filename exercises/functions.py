@@ -43,6 +43,7 @@ class Activation:
     title: str
     symbol: str
     of_z: Callable[[Expr], Expr]
+    keyed_in: str = ""  # how it is worked out on a calculator that has no key for it
 
     @cached_property
     def expression(self) -> Expr:
@@ -67,7 +68,7 @@ class Activation:
 
     @cached_property
     def apply(self) -> Elementwise:
-        return self._elementwise(self.expression, f"{self.symbol}(#)")
+        return self._elementwise(self.expression, self.keyed_in or f"{self.symbol}(#)")
 
     @cached_property
     def slope(self) -> Elementwise:
@@ -103,9 +104,14 @@ def _written(value: Value) -> bool:
     return isinstance(value, np.ndarray) and value.dtype == object
 
 
+def _plain(value: Value) -> Array:
+    plain: Array = value.value if isinstance(value, Rounded) else value
+    return plain
+
+
 def _safe_shift(scores: Value) -> Value:
     """Prevents overflow, and leaves small scores as a person would so that their drift counts."""
-    top = (scores.value if isinstance(scores, Rounded) else scores).max(axis=0, keepdims=True)
+    top = _plain(scores).max(axis=0, keepdims=True)
     return top - np.minimum(np.maximum(top, -3), 0)
 
 
@@ -143,12 +149,24 @@ class Loss:
         return compiled("a y", self.derivative)
 
     def total(self, outputs: Value, targets: Value) -> Value:
+        if self.logarithmic and not _written(outputs):
+            outputs = self._harmless(outputs, targets)
         terms = self._term(outputs, targets)
         if self.logarithmic and _written(terms):  # leave out what a target of 0 or 1 switches off
             for target, term in enumerate(self._term_by_class):
                 terms = np.where(targets == Term.of(target), term(outputs), terms)
         summed = terms.sum(keepdims=True)
         return summed / outputs.shape[0] if self.mean else summed
+
+    def _harmless(self, outputs: Value, targets: Value) -> Value:
+        """A term that its target switches off is 0, even where its logarithm has no value."""
+        a, y = _plain(outputs), _plain(targets)
+        if a.min() > 0 and a.max() < 1:
+            return outputs
+        inside = np.where((y == 0) & (a <= 0), 1e-15, np.where((y == 1) & (a == 1), 1 - 1e-15, a))
+        if isinstance(outputs, Rounded):
+            return Rounded(inside, outputs.drift * (inside == a), outputs.precision)
+        return inside
 
     def slope(self, outputs: Value, targets: Value) -> Value:
         slopes = self._slope(outputs, targets)
@@ -173,10 +191,18 @@ def _ramp(z: Expr, slope_below: float) -> Expr:
 ACTIVATIONS = {
     activation.name: activation
     for activation in (
-        Activation("sigmoid", "the sigmoid", r"\sigma", lambda z: 1 / (1 + sympy.exp(-z))),
+        Activation(
+            "sigmoid",
+            "the sigmoid",
+            r"\sigma",
+            lambda z: 1 / (1 + sympy.exp(-z)),
+            r"\frac{1}{1 + e^{-#}}",
+        ),
         Activation("tanh", "the hyperbolic tangent", r"\tanh", lambda z: sympy.tanh(z)),
-        Activation("relu", "ReLU", r"\mathrm{ReLU}", lambda z: _ramp(z, 0)),
-        Activation("leaky_relu", "leaky ReLU", "f", lambda z: _ramp(z, 0.1)),
+        Activation("relu", "ReLU", r"\mathrm{ReLU}", lambda z: _ramp(z, 0), r"\max(#, 0)"),
+        Activation(
+            "leaky_relu", "leaky ReLU", "f", lambda z: _ramp(z, 0.1), r"\max(#, \frac{#}{10})"
+        ),
         Activation("linear", "the identity", "f", lambda z: z),
     )
 }

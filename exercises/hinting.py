@@ -17,6 +17,7 @@ from exercises.written import array_as_shown, array_tex
 
 _TRIES = 100
 _LONGEST_EXAMPLE = 3
+_RAMP_SLOPES = (0, 0.1, 1)  # every example of a ReLU's gate holds these, so they are no secret
 
 
 def hints(problem: Problem, blank_id: str) -> tuple[str, ...]:
@@ -62,7 +63,7 @@ def _other_numbers(
     chain, rng = problem.chain, Random(repr(problem.givens))
     own = {abs(entry) for given in problem.arrays.values() for entry in given.ravel().tolist()}
     keys = np.abs([entry for each in problem.blanks if each.step for entry in each.key])
-    secret = keys[(keys != 0) & ~np.isclose(keys, 1)]
+    secret = keys[~np.isclose(keys[:, None], _RAMP_SLOPES, atol=0).any(axis=1)]
     own.update(keys.round(9).tolist())
     for attempt in range(_TRIES):
         with np.errstate(all="ignore"):

@@ -1,7 +1,7 @@
 """How steps are named for students: in TeX, in words, and in their equations."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -81,6 +81,22 @@ def spoken(chain: Chain, step_id: str, entry: Entry = None) -> str:
     return " ".join(filter(None, (text, name.part, name.case)))
 
 
+def listed(chain: Chain, step_ids: Sequence[str]) -> str:
+    """Steps inside a sentence: “z1, a1 and δ after the update”."""
+    names = map(step_name, step_ids)
+    return joined(
+        [" ".join((spoken(chain, str(StepName(n.kind, n.layer))), *_notes(n))) for n in names]
+    )
+
+
+def joined(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def _notes(name: StepName) -> list[str]:
+    return [_QUALIFIERS.get(note, f"({note})") for note in (name.part, name.case) if note]
+
+
 def title(chain: Chain, step_id: str, entry: Entry = None) -> str:
     name = step_name(step_id)
     text = _TITLES[name.kind]
@@ -90,9 +106,10 @@ def title(chain: Chain, step_id: str, entry: Entry = None) -> str:
         text += f" of layer {name.layer}"
     if name.kind == "W" and chain.sizes.of(name) == (1, 1):
         text = text.replace("Weights", "Weight")
-    notes = [_QUALIFIERS.get(note, f"({note})") for note in (name.part, name.case) if note]
     places = zip(("row", "column"), _counted(chain, step_id, entry), strict=False)
-    return ", ".join((" ".join((text, *notes)), *(f"{axis} {number}" for axis, number in places)))
+    return ", ".join(
+        (" ".join((text, *_notes(name))), *(f"{axis} {number}" for axis, number in places))
+    )
 
 
 @lru_cache(maxsize=2048)

@@ -99,7 +99,9 @@ def _through_gate(name: str, when: Callable[[Place], bool]) -> Rule:
     return Rule("delta", lambda u, gate: u * gate, "<u> ⊙ <gate>", f"{name}. {why}", when, True)
 
 
-_LOSS_WHY = "The loss is the one number that training lowers. The target enters here only."
+_LOSS_WHY = (
+    "The loss is the one number that training lowers. It is where the target first comes in."
+)
 _GATE_WHY = (
     "The gate is the activation's slope at z. It says how much of a small change in z gets "
     "through to a, and so how much of the error gets back."

@@ -50,6 +50,9 @@ def worked_solution(problem: Problem) -> Solution:
             steps.setdefault(step.id, solved_step(chain, step, values, problem.precision))
         if blank.entry:
             steps[f"blank {blank.id}"] = _answered(problem, blank)
+        elif blank.explanation:
+            solved = steps[blank.step]
+            steps[blank.step] = replace(solved, why=f"{solved.why}\n\n{blank.explanation}")
     return Solution(tuple(steps.values()), problem.closing)
 
 

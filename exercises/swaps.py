@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import product
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from exercises.chain import Chain, Route, Step
-from exercises.mistakes import MISTAKES
-from exercises.mistakes.definition import Wrong
+from exercises.mistakes import MISTAKES, Mistake
 from exercises.network import step_name
+
+# For each step at which a mistake can be made, its wrong rules there.
+Chances: TypeAlias = dict[str, list[Route]]
 
 
 class Swap(NamedTuple):
@@ -30,30 +33,55 @@ def swaps_for(chain: Chain, target: str, known: frozenset[str]) -> tuple[Swap, .
     unseen = cached - known - chain.given.keys() - {step.id for step in steps}
     found = []
     for mistake in MISTAKES.values():
-        chances: dict[str, list[Route]] = {}
-        for wrong in mistake.rules:
-            for site, route in _wrong_routes(chain, steps, wrong):
-                if unseen.isdisjoint(route.inputs):
-                    chances.setdefault(site, []).append(route)
+        chances = {
+            site: usable
+            for site, routes in _chances(chain, steps, mistake, target).items()
+            if (usable := [route for route in routes if unseen.isdisjoint(route.inputs)])
+        }
         for form, swapped in _ways(chances):
             path = _path(steps, swapped)
             found.append(Swap(mistake.id, (form, tuple(swapped)), path))
     return tuple(sorted(found, key=lambda swap: len(swap.path)))
 
 
-def _ways(chances: Mapping[str, list[Route]]) -> Iterator[tuple[int, dict[str, Route]]]:
-    for site, routes in chances.items():
-        yield from ((form, {site: route}) for form, route in enumerate(routes))
-    for form in range(max(map(len, chances.values())) if len(chances) > 1 else 0):
-        yield form, {site: routes[min(form, len(routes) - 1)] for site, routes in chances.items()}
+@lru_cache(maxsize=256)
+def swaps_beside(chain: Chain, target: str, known: frozenset[str], habit: str) -> tuple[Swap, ...]:
+    """Each other mistake, by someone who also makes this one at every chance on the way."""
+    unwritten = [step for step in chain.steps.values() if step.id not in known - {target}]
+    chances = _chances(chain, unwritten, MISTAKES[habit], None)
+    found = []
+    for form, swap in product(range(_forms(chances)), swaps_for(chain, target, known)):
+        own = {site: route for site, route in swap.path if site in swap.way[1]}
+        swapped = _everywhere(chances, form) | own
+        path = _path(chain.leading_to(target, known, swapped), swapped)
+        if swap.mistake != habit and any(site in chances.keys() - own for site, _ in path):
+            found.append(swap._replace(path=path))
+    return tuple(found)
 
 
-def _wrong_routes(chain: Chain, steps: list[Step], wrong: Wrong) -> Iterator[tuple[str, Route]]:
-    for step in steps:
+def _chances(chain: Chain, steps: list[Step], mistake: Mistake, target: str | None) -> Chances:
+    chances: Chances = {}
+    for wrong, step in product(mistake.rules, steps):
         if step.rules[0].name in wrong.replaces.split() and wrong.when(step.place):
             route = chain.bind(wrong.compute, step.place)
-            if route and _possible(chain, route, step, last=step is steps[-1]):
-                yield step.id, route
+            if route and _possible(chain, route, step, last=step.id == target):
+                chances.setdefault(step.id, []).append(route)
+    return chances
+
+
+def _forms(chances: Chances) -> int:
+    return max(map(len, chances.values()), default=0)
+
+
+def _everywhere(chances: Chances, form: int) -> dict[str, Route]:
+    return {site: routes[min(form, len(routes) - 1)] for site, routes in chances.items()}
+
+
+def _ways(chances: Chances) -> Iterator[tuple[int, dict[str, Route]]]:
+    for site, routes in chances.items():
+        yield from ((form, {site: route}) for form, route in enumerate(routes))
+    for form in range(_forms(chances) if len(chances) > 1 else 0):
+        yield form, _everywhere(chances, form)
 
 
 def _possible(chain: Chain, wrong: Route, step: Step, last: bool) -> bool:

@@ -109,4 +109,8 @@ def terms(array: Array, precision: Precision | None) -> Value:
 
 def applied(pattern: str, arguments: Value) -> Value:
     """Write a function of each term; `#` in the pattern is the argument."""
-    return np.frompyfunc(lambda term: Term(pattern.replace("#", term.tex)), 1, 1)(arguments)
+
+    def write(term: Term) -> Term:
+        return Term(pattern.replace("-#", (-term).tex).replace("#", term.tex))
+
+    return np.frompyfunc(write, 1, 1)(arguments)

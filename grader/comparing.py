@@ -122,6 +122,11 @@ def partly_right(answer: Answer, accepted: Sequence[bool], message: str) -> Mark
     )
 
 
+def misshapen(answer: Answer) -> Fit:
+    rows, columns = answer.typed.shape
+    return Fit("wrong-shape", f"What you typed is {rows}×{columns}.")
+
+
 def beside_key(answer: Answer, precision: Precision) -> list[Entry]:
     rows = zip(answer.entries, answer.blank.key, answer.blank.band, strict=True)
     return [Entry(*row, precision) for row in rows]
@@ -130,6 +135,6 @@ def beside_key(answer: Answer, precision: Precision) -> list[Entry]:
 def finding_without_chain(answer: Answer, precision: Precision) -> Finding:
     """For a blank that is no step of the chain, and so has nothing to follow."""
     if answer.array is None:
-        return Finding(Mark("incorrect"), (Fit("wrong-shape"),))
+        return Finding(Mark("incorrect"), (misshapen(answer),))
     wrong = [entry for entry in beside_key(answer, precision) if not entry.close]
-    return Finding(partly_right(answer, answer.in_band, "Not right yet."), slips(wrong))
+    return Finding(partly_right(answer, answer.in_band, ""), slips(wrong))

@@ -27,10 +27,11 @@ class Fit(NamedTuple):
     @classmethod
     def of(cls, swap: Swap, chain: Chain) -> "Fit":
         """Points at the step that went wrong, where that is not the blank's own."""
-        (first, _), (last, _) = swap.path[0], swap.path[-1]
+        first = next(step_id for step_id, _ in swap.path if step_id in swap.way[1])
+        last, _ = swap.path[-1]
         if step_name(first)._replace(part="") == step_name(last)._replace(part=""):
             return cls(swap.mistake)
-        return cls(swap.mistake, f"Look back at how you found {notation.spoken(chain, first)}.")
+        return cls(swap.mistake, f"Look back at how you found {notation.listed(chain, [first])}.")
 
 
 class Finding(NamedTuple):

@@ -1,15 +1,14 @@
 """Following the student's own numbers down the chain, with the right rules and the wrong ones."""
 
 import math
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from exercises import Problem
+from exercises import MISTAKES, Problem, notation
 from exercises.keys import before_update, key_for, picked
 from exercises.rounding import Array, Rounded
-from exercises.swaps import swaps_for
+from exercises.swaps import Swap, swaps_beside, swaps_for
 from exercises.working import Working
 from grader.comparing import (
     Answer,
@@ -17,6 +16,7 @@ from grader.comparing import (
     beside_key,
     finding_without_chain,
     is_rounding_of,
+    misshapen,
     partly_right,
     slips,
     unshown_digits,
@@ -25,6 +25,7 @@ from grader.diagnosis import FOLLOWS, Finding, Fit
 from grader.marks import Mark
 
 _TOO_EARLY = Finding(FOLLOWS, (Fit("rounded-too-early"),))
+_GUESSED = "One number in every blank shows no method, so nothing is followed through."
 _NOTHING_LEFT = (
     "Your earlier answers leave next to nothing here, and zeros earn no follow-through credit. "
     "Check those answers, and how many digits they keep."
@@ -44,11 +45,9 @@ class OwnWorking:
             if answer.blank.step and answer.blank.entry is None and answer.array is not None:
                 self.entries[answer.blank.step] = self._as_meant(answer, answer.array)
         self.known = frozenset(self.entries.keys() - problem.arrays.keys())
+        self.plain = Working(self.chain, {name: e.value for name, e in self.entries.items()})
         self.rounded = Working(self.chain, self.entries)
-
-    @cached_property
-    def plain(self) -> Working:
-        return Working(self.chain, {name: entry.value for name, entry in self.entries.items()})
+        self.unexplained: list[tuple[Answer, str]] = []
 
     def findings(self) -> dict[str, Finding]:
         """For each answer outside its band. Earlier steps first, since later ones read them."""
@@ -57,7 +56,7 @@ class OwnWorking:
         found, guessed = {}, _one_number_throughout(self.answers)
         for answer in sorted(wrong, key=lambda answer: order.get(answer.blank.step or "", 0)):
             if guessed and answer.array is not None:
-                finding = Finding(partly_right(answer, answer.in_band, "Not right yet."))
+                finding = Finding(partly_right(answer, answer.in_band, _GUESSED))
             elif step_id := answer.blank.step:
                 finding = self._finding(answer, step_id)
                 if finding is not _TOO_EARLY and answer.blank.entry is None:
@@ -65,12 +64,16 @@ class OwnWorking:
             else:
                 finding = finding_without_chain(answer, self.precision)
             found[answer.blank.id] = finding
+        habits = {mistake for finding in found.values() for mistake in finding.mistakes}
+        for answer, step_id in self.unexplained:
+            fits = tuple(self._second_mistakes(answer, step_id, habits))
+            found[answer.blank.id] = found[answer.blank.id]._replace(fits=fits)
         return found
 
     def _finding(self, answer: Answer, step_id: str) -> Finding:
         if answer.array is None:
-            rules = self._wrong_rules(answer.typed, answer, step_id)
-            return Finding(Mark("incorrect"), (*rules, Fit("wrong-shape")))
+            rules = self._wrong_rules(answer, step_id)
+            return Finding(Mark("incorrect"), (*rules, misshapen(answer)))
         accepted, routes = answer.in_band, []
         for entries in self._by_right_rule(answer, step_id):
             following = _either(answer.in_band, _following(entries))
@@ -85,13 +88,15 @@ class OwnWorking:
             routes.append(entries)
         taught = routes[0] if routes else beside_key(answer, self.precision)
         wrong = [entry for entry, right in zip(taught, accepted, strict=True) if not right]
-        advice = f"Not right yet. {self.chain.steps[step_id].rules[0].why}"
-        mark = partly_right(answer, accepted, advice)
+        mark = partly_right(answer, accepted, self._where_to_look(step_id))
         if not any(answer.entries) and self._built_on_a_mistake(step_id):
             return Finding(mark)  # zeros are no evidence of a method, right or wrong
         if all(entry.vague for entry in wrong):
             return Finding(mark, slips(wrong))
-        return Finding(mark, (*self._wrong_rules(answer.array, answer, step_id), *slips(wrong)))
+        fits = (*self._wrong_rules(answer, step_id), *slips(wrong))
+        if not fits:
+            self.unexplained.append((answer, step_id))
+        return Finding(mark, fits)
 
     def _by_right_rule(self, answer: Answer, step_id: str) -> Iterator[list[Entry]]:
         """The answer beside what the student's entries give, by each honest route."""
@@ -112,11 +117,23 @@ class OwnWorking:
         if any(len(step.routes) > 1 for step in self.chain.leading_to(step_id, self.known)):
             yield Working(self.chain, self.entries, "other")
 
-    def _wrong_rules(self, typed: Array, answer: Answer, step_id: str) -> Iterator[Fit]:
+    def _wrong_rules(self, answer: Answer, step_id: str) -> Iterator[Fit]:
+        swaps = swaps_for(self.chain, step_id, self.known)
+        return (Fit.of(swap, self.chain) for swap in self._fitting(answer, swaps))
+
+    def _second_mistakes(self, answer: Answer, step_id: str, habits: set[str]) -> Iterator[Fit]:
+        """A mistake seen in another blank may be in this one too, and hide a second."""
+        for habit in sorted(habits):
+            for swap in self._fitting(answer, swaps_beside(self.chain, step_id, self.known, habit)):
+                lead = f"Here “{MISTAKES[habit].title}” applies too, and there is a second mistake."
+                yield Fit(swap.mistake, f"{lead} {Fit.of(swap, self.chain).lead}".strip())
+
+    def _fitting(self, answer: Answer, swaps: Iterable[Swap]) -> Iterator[Swap]:
         """Only rounding may part the two: the 0.5% that marking allows would let chance in."""
+        typed = answer.typed if answer.array is None else answer.array
         entries, ruinous = typed.ravel().tolist(), self.precision.ruinous_drift
         unshown = np.reshape([unshown_digits(e, self.precision) for e in entries], typed.shape)
-        for swap in swaps_for(self.chain, step_id, self.known):
+        for swap in swaps:
             # Most swaps are far off, and are dismissed before their drift is worked out.
             rough = picked(self.plain.replayed(swap.path), answer.blank.entry)
             if rough.shape != typed.shape or not all(
@@ -127,7 +144,25 @@ class OwnWorking:
             wrong: Rounded = picked(self.rounded.replayed(swap.path), answer.blank.entry)
             drift = np.fmin(wrong.drift, ruinous(wrong.value))
             if (np.abs(typed - wrong.value) <= drift + unshown).all():
-                yield Fit.of(swap, self.chain)
+                yield swap
+
+    def _where_to_look(self, step_id: str) -> str:
+        """What can be said of an answer that no mistake explains, short of giving a hint."""
+        steps = self.chain.leading_to(step_id, self.known)
+        reads = dict.fromkeys(read for step in steps for read in step.routes[0].inputs)
+        own = [read for read in reads if read in self.known]
+        wrong = {answer.blank.step for answer in self.answers if not answer.right}
+        if spoilt := [read for read in own if read in wrong]:
+            return (
+                f"It does not follow from your own {notation.listed(self.chain, spoilt)} either, "
+                "so something else went wrong on the way here."
+            )
+        advice = "Check the rule that you used, each number that you put into it, and the signs."
+        if own:
+            verb = "is" if len(own) == 1 else "are"
+            start = f"Your {notation.listed(self.chain, own)} {verb} right"
+            return f"{start}, so the trouble comes after that. {advice}"
+        return advice
 
     def _built_on_a_mistake(self, step_id: str) -> bool:
         routes = (route for step in self.chain.leading_to(step_id) for route in step.routes)

@@ -29,7 +29,11 @@ from grader.reading.formulas import names_in
 
 # A scalar formula could agree with its key on part of the domain, so it needs more points.
 _UNIT_SAMPLES, _MATRIX_SAMPLES, _DIAGNOSIS_SAMPLES = 48, 4, 8
-_UNEQUAL = Mark("incorrect", message="This is not equal to the right formula.")
+_UNEQUAL = Mark(
+    "incorrect",
+    message="This is not equal to the right formula. Derive it again one link of the chain at a "
+    "time, and check each sign.",
+)
 
 
 class Samples(NamedTuple):

@@ -66,8 +66,9 @@ MISTAKES = (
         "factor-two",
         "u",
         "A factor of two is off",
-        "Check whether this problem's loss has a ½ in front. Differentiating the square brings "
-        "down a 2, which cancels the ½ if there is one and stays if there is not.",
+        "Check whether this problem's loss has a ½ in front. If it has, the ½ stays in the "
+        "loss itself, and in the slope it cancels the 2 that comes down from the square. If it "
+        "has not, that 2 stays in the slope.",
         r"\tfrac{\partial}{\partial a}\,\tfrac{1}{2}(a - y)^2 = a - y",
         r"\tfrac{\partial}{\partial a}\,\tfrac{1}{2}(a - y)^2 = 2(a - y)",
         (

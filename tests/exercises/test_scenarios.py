@@ -102,15 +102,32 @@ def calculated(tex):
     return read_array(re.sub(r"(?<=[ }])\{(.*?)\}(?= &| \\\\| \\end)", r"(\1)", tex))
 
 
-@pytest.mark.parametrize("scenario", ["zero-error", "two-layer", "l2-penalty", "mini-batch"])
-def test_each_line_of_a_solution_adds_up_as_it_is_shown(scenario):
-    for problem in variants(scenario)[:5]:
-        for step in worked_solution(problem).steps:
-            *_, working, result = step.working.split(" = ")
-            if "partial" not in working:
+@every_scenario
+def test_each_line_of_a_solution_or_a_hint_adds_up_as_it_is_shown(scenario):
+    for problem in variants(scenario)[:3]:
+        numeric = [blank for blank in problem.blanks if blank.step and blank.key]
+        lines = [step.working for step in worked_solution(problem).steps if numeric]
+        for blank in numeric:
+            lines += re.findall(
+                r"\$\$(.*)\$\$", hints(problem, blank.id)[-1].partition("we get")[2]
+            )
+        for _, working, result in (line.split(" = ") for line in lines if line.count(" = ") == 2):
+            if "f'" not in working and working.count("begin") < 2:  # not a product of matrices
                 shown = calculated(result)
-                last_digit = np.minimum(1e-4, abs(shown) / 10)
-                assert (abs(calculated(working) - shown) <= last_digit * 0.50001).all(), step
+                last_digit = np.minimum(problem.precision.unit(shown), abs(shown) / 10) + 1e-15
+                assert (abs(calculated(working) - shown) <= last_digit * 0.50001).all(), working
+
+
+@pytest.mark.parametrize("scenario", ["relu-gate", "leaky-relu-layer"])
+def test_the_example_of_a_ramps_gate_shows_both_its_slopes(scenario):
+    for problem in variants(scenario)[:5]:
+        assert len(set(calculated(hints(problem, "gate1")[-1].split(" = ")[-1]).flat)) == 2
+
+
+def test_the_solution_of_a_story_says_where_its_numbers_come_from():
+    problem = variants("word-problem")[0]
+    reasons = " ".join(step.why for step in worked_solution(problem).steps)
+    assert f"y = {problem.givens['y'][0]:g}" in reasons
 
 
 def test_hints_keep_a_hidden_shape_and_the_legal_product_hidden():
@@ -121,6 +138,7 @@ def test_hints_keep_a_hidden_shape_and_the_legal_product_hidden():
     ("scenario", "stated", "unstated"),
     [
         ("why-vanished", "no biases", "Keep"),
+        ("exploding-gradient", "no biases", "loss"),
         ("softmax-cross-entropy", "natural logarithm", "gate"),
         ("architecture-shapes", "outputs × inputs", "activation"),
     ],

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.marking import HONEST, measure
+from benchmarks.marking import HONEST, Tally, Trial, measure
 from benchmarks.simulated import Student
 from exercises import generate
 from exercises.working import exact_values
@@ -196,6 +196,45 @@ def test_feedback_points_at_an_earlier_step_that_went_wrong():
         for blank, typed in (("dW1", {"dW1": "-0.6724"}), ("delta1", {"delta1": "-0.2689"}))
     )
     assert far == f"Look back at how you found δ. {near}"
+
+
+def test_a_mistake_seen_in_one_blank_does_not_hide_a_second_in_another():
+    problem = neuron(["loss", "delta1"])
+    doubled, both = {"loss": "0.0723"}, {"delta1": "-0.1447"}  # 2(a − y) × (1 − a)
+    assert outcome(problem, doubled | both, "delta1") == ("incorrect", "gate-one-minus-a")
+    assert outcome(problem, both, "delta1") == ("incorrect", None)
+
+
+@pytest.mark.parametrize("scenario", ["deep-entry", "exploding-gradient", "l2-penalty"])
+def test_any_mistake_beside_a_wild_answer_is_marked(scenario):
+    problem = generate(scenario, 0)
+    trial, last = Trial(problem, Tally()), problem.blanks[-1]
+    for mistake in problem.detects:
+        sheet = trial.mistaken({mistake: 0}) or trial.mistaken({mistake: 1}) or {}
+        assert outcome(problem, sheet | {last.id: [77] * len(last.key)}, last.id)[1] is None
+
+
+@pytest.mark.parametrize(
+    ("earlier", "said"),
+    [
+        ({}, "Check the rule"),
+        (RIGHT, "Your ∂L/∂a and f′(z) are right"),
+        (RIGHT | {"gate1": "0.4"}, "does not follow from your own f′(z) either"),
+    ],
+)
+def test_an_unexplained_answer_is_told_where_to_look_and_gets_no_free_hint(earlier, said):
+    problem = neuron(CHAIN)
+    message = grade(problem, earlier | {"delta1": "0.61"}).marks["delta1"].message
+    assert said in message
+    assert "chain rule" not in message
+
+
+@pytest.mark.parametrize("others", ["0.2, 0", "0.5, -0.3"])
+def test_a_loss_follows_whatever_the_classes_that_its_target_switches_off(others):
+    givens = {"z1": [1, 2, 3], "y": [1, 0, 0]}
+    template = {"activations": ["softmax"], "loss": "cross_entropy", "givens": givens}
+    problem = problem_from(ask=["a1", "loss"], **template)
+    assert outcome(problem, {"a1": f"[0.8, {others}]", "loss": "0.2231"}, "loss")[0] == "follows"
 
 
 def test_copying_a_planted_bug_does_not_reveal_its_name():
