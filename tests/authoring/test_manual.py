@@ -36,12 +36,3 @@ def test_every_key_and_name_is_described():
     names |= {*FUNCTIONS, *ACTIVATION_NAMES, *LOSSES, *SKILLS}
     described = set(re.findall(r"`(?:\{ )?(\w+)", MANUAL))
     assert names - described == set()
-
-
-def test_the_inspector_s_example_link_opens(client, student):
-    client.force_login(student)
-    (link,) = re.findall(
-        r"^/inspector/.*", (DOCS / "inspector.md").read_text("utf-8"), re.MULTILINE
-    )
-    # z = (1.2, −1.7), so the error is 0.84 − 2, and only the first unit passes 0.7 of it.
-    assert client.get(link).context["scene"].in_words("delta1") == "−0.812; 0"

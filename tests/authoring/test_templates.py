@@ -10,8 +10,10 @@ from chainmark.assignments.publishing import Pick
 from chainmark.authoring import library
 from chainmark.authoring.checking import line_of
 from chainmark.authoring.models import OwnTemplate
+from chainmark.authoring.tasks import check_saved_templates
 from chainmark.courses.copying import copy_course
 from exercises import TemplateError, load_template, parse_template, scenarios, survey
+from tests.support.programs import wait_until
 
 STARTER = library.starting_text(None)
 FIXED = """activations = ["sigmoid"]
@@ -82,6 +84,22 @@ def test_unfinished_work_is_kept_but_not_offered(room):
     assert own.source.endswith("oops") and own.scenario not in templates_for(room.course)
     post(room, "edit", own, source=STARTER, revision=own.revision)
     assert templates_for(room.course)[own.scenario].title == "A tanh unit with two inputs"
+
+
+def test_a_slow_check_holds_no_request(room, slow_check):
+    for source in (STARTER, FIXED):
+        assert post(room, "preview", source=source).status_code == 204
+    slow_check()
+    wait_until(lambda: "1 variant." in post(room, "preview", source=FIXED).text, "the check")
+
+
+def test_a_template_saved_before_its_check_ends_is_offered_only_if_it_passes(room, slow_check):
+    sound, unfit = (library.add(room.course, s) for s in (FIXED, f'require = ["x > 1"]\n{FIXED}'))
+    assert not library.usable_templates(room.course)
+    assert "Being checked" in room.read(room.instructor, url(room, "list"))
+    check_saved_templates()
+    assert [each.id for each in library.usable_templates(room.course)] == [sound.scenario]
+    assert "x > 1" in OwnTemplate.objects.get(pk=unfit.pk).fault
 
 
 def test_a_second_author_is_warned_before_replacing_the_first_s_work(room):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from chainmark.assignments.publishing import Pick
 from chainmark.authoring import papers
 from tests.assignments.classroom import Classroom
+from tests.authoring.conftest import slow_check  # noqa: F401
 from tests.support.pages import check_page
 
 
@@ -57,6 +58,14 @@ def test_copy_edit_save_export_import_and_set(page, room):
     check_page(page, "templates")
     page.goto(room.url("new"))
     expect(page.get_by_text("Our update").first).to_be_attached()
+
+
+def test_the_editor_waits_for_a_slow_check(page, room, slow_check):  # noqa: F811
+    with page.expect_response(lambda response: response.status == 204):
+        page.goto(f"/courses/{room.course.pk}/templates/new/")
+    expect(page.locator("#verdict")).to_have_text("Checking…")
+    slow_check()
+    expect(page.locator("#preview")).to_contain_text("Worked solution", timeout=30_000)
 
 
 def test_print_papers_keys_and_solutions(page, room, tmp_path):

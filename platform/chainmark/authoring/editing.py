@@ -1,5 +1,7 @@
 """The pages on which a course's instructors write templates."""
 
+from http import HTTPStatus
+
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -8,14 +10,15 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
 from chainmark.authoring import library
-from chainmark.authoring.checking import Report, line_of
 from chainmark.authoring.forms import EditorForm, ImportForm
 from chainmark.authoring.models import OwnTemplate
+from chainmark.authoring.previews import Preview, preview_of
+from chainmark.authoring.tasks import check_saved_templates
+from chainmark.celery import enqueue_bulk
 from chainmark.courses.access import get_instructor
 from chainmark.courses.layout import course_page
 from chainmark.courses.models import Enrolment
-from chainmark.sheets.display import specimen
-from exercises import TemplateError, generate, hints, load_template, parse_template, scenarios
+from exercises import load_template, scenarios
 
 TAB = "templates"
 
@@ -58,11 +61,11 @@ def edit(request: HttpRequest, course_id: int, template_id: int | None = None) -
 def preview(request: HttpRequest, course_id: int) -> HttpResponse:
     get_instructor(request, course_id)
     form = EditorForm(request.POST)
-    if form.is_valid():
-        context = _previewed(form.cleaned_data["source"], form.cleaned_data["seed"] or 0)
-    else:
-        context = {"fault": _complaint(form)}
-    return render(request, "authoring/previewed.html", context)
+    if not form.is_valid():
+        found: Preview | None = Preview(fault=_complaint(form))
+    elif not (found := preview_of(form.cleaned_data["source"], form.cleaned_data["seed"] or 0)):
+        return HttpResponse(status=HTTPStatus.NO_CONTENT)
+    return render(request, "authoring/previewed.html", {"preview": found})
 
 
 @require_safe
@@ -97,24 +100,14 @@ def _complaint(form: EditorForm) -> str:
 
 
 def _saved(request: HttpRequest, own: OwnTemplate) -> HttpResponse:
-    if own.fault:
+    if own.is_unchecked:
+        enqueue_bulk(check_saved_templates)
+        messages.success(request, "Saved. It can be set once it has passed its check.")
+    elif own.fault:
         messages.warning(request, "Saved as unfinished. It can be set once its error is fixed.")
     else:
         messages.success(request, "Saved. You can now pick it in any assignment of this course.")
     return redirect(own)
-
-
-def _previewed(source: str, seed: int) -> dict[str, object]:
-    try:
-        report = Report.of(parse_template(source, library.DRAFT))
-        problem = generate(report.template, seed)
-    except TemplateError as error:
-        return {"fault": str(error), "line": line_of(str(error), source)}
-    return {
-        "report": report,
-        "sheet": specimen(problem, solution=True),
-        "hints": [(blank, hints(problem, blank.id)) for blank in problem.blanks],
-    }
 
 
 def _editor(
@@ -124,5 +117,5 @@ def _editor(
     source: str,
     refusal: str = "",
 ) -> HttpResponse:
-    context = {"own": own, "source": source, "refusal": refusal} | _previewed(source, 0)
+    context = {"own": own, "source": source, "refusal": refusal, "preview": preview_of(source)}
     return course_page(request, instructor, "authoring/editor.html", context, TAB)

@@ -1,8 +1,8 @@
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
-from chainmark.authoring.library import DRAFT
 from chainmark.authoring.papers import MAX_PAPERS
+from chainmark.authoring.previews import DRAFT
 from exercises import TemplateError, parse_template
 from exercises.template import MAX_TEMPLATE
 

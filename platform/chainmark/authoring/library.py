@@ -7,14 +7,12 @@ from pathlib import Path
 from django.db.models import F
 from django.utils import timezone
 
-from chainmark.authoring.checking import Report
-from chainmark.authoring.models import OwnTemplate
+from chainmark.authoring.models import UNCHECKED, OwnTemplate
+from chainmark.authoring.previews import DRAFT, Preview, make_preview, preview_of
 from chainmark.courses.models import Course
 from exercises import Template, TemplateError, load_template, parse_template
 
 MAX_TEMPLATES = 100
-# The id under which unsaved text is checked. It is the same each time, so results are cached.
-DRAFT = "draft"
 STARTER = Path(__file__).with_name("starter.toml")
 
 
@@ -58,13 +56,20 @@ def revise(own: OwnTemplate, source: str, revision: int) -> None:
         )
 
 
+def check_saved() -> None:
+    """Those that were saved before their check had ended."""
+    unchecked = OwnTemplate.objects.filter(fault=UNCHECKED)
+    for own in unchecked:
+        fault = _fault_in(make_preview(own.source))
+        unchecked.filter(pk=own.pk, revision=own.revision).update(fault=fault)
+
+
 def _checked(source: str, title: str) -> dict[str, str]:
-    fault = ""
-    try:
-        template = parse_template(source, DRAFT)
-        title = template.title
-        Report.of(template)
-    except TemplateError as error:
-        # The error may quote an escaped NUL, which PostgreSQL cannot store.
-        fault = str(error).replace("\0", "\ufffd")
-    return {"source": source, "title": title[:200], "fault": fault}
+    with suppress(TemplateError):
+        title = parse_template(source, DRAFT).title
+    return {"source": source, "title": title[:200], "fault": _fault_in(preview_of(source))}
+
+
+def _fault_in(preview: Preview | None) -> str:
+    # An error may quote an escaped NUL, which PostgreSQL cannot store.
+    return preview.fault.replace("\0", "\ufffd") if preview else UNCHECKED

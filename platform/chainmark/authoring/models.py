@@ -9,6 +9,8 @@ from chainmark.assignments.models import Assignment
 from chainmark.courses.models import Course
 from exercises import Problem
 
+UNCHECKED = "It has not been checked yet."
+
 
 def new_scenario_id() -> str:
     return f"own-{secrets.token_hex(6)}"
@@ -36,6 +38,10 @@ class OwnTemplate(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("authoring:edit", args=[self.course_id, self.pk])
+
+    @property
+    def is_unchecked(self) -> bool:
+        return self.fault == UNCHECKED
 
 
 class PaperSet(models.Model):

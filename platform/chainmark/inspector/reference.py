@@ -9,8 +9,9 @@ import numpy as np
 from chainmark.inspector.plots import Curve, Plot
 from exercises.chain import chain_for
 from exercises.conventions import activation_definition
-from exercises.functions import ACTIVATIONS, LOSSES, tex
+from exercises.functions import ACTIVATIONS, LOSSES
 from exercises.network import Network
+from exercises.symbolic import tex
 from exercises.working import Working
 
 _PLOTTED_LOSSES = ("half_squared_error", "binary_cross_entropy")

@@ -3,8 +3,11 @@
 const form = document.getElementById("template");
 const { source, seed } = form.elements;
 const verdict = document.getElementById("verdict");
+const [STILL_CHECKING, TOO_MANY] = [204, 429];
 let saving = false;
+let asking;
 
+const redraw = () => source.dispatchEvent(new Event("redraw"));
 const unsaved = () => "unsaved" in form.dataset || source.value !== source.defaultValue;
 
 source.addEventListener("input", () => (document.getElementById("unsaved").hidden = !unsaved()));
@@ -21,7 +24,7 @@ source.addEventListener("keydown", (event) => {
 
 document.getElementById("redraw").addEventListener("click", () => {
   seed.value = Number(seed.value) + 1;
-  source.dispatchEvent(new Event("redraw"));
+  redraw();
 });
 
 verdict.addEventListener("click", ({ target }) => {
@@ -40,14 +43,26 @@ source.addEventListener("htmx:beforeOnLoad", (event) => {
   const { status, responseURL } = event.detail.xhr;
   if (status === 200 && responseURL.endsWith(source.getAttribute("hx-post"))) return;
   event.preventDefault();
-  noPreview();
+  if (status === STILL_CHECKING) askAgain();
+  else if (status === TOO_MANY) askAgain(5000);
+  else noPreview();
 });
 source.addEventListener("htmx:sendError", noPreview);
 verdict.addEventListener("htmx:afterSwap", () => {
   for (const id of opened) document.getElementById(id).open = true;
 });
+if (document.getElementById("checking")) askAgain();
+
+function askAgain(pause = 500) {
+  if (!document.getElementById("checking")) say({ id: "checking", className: "notice", textContent: "Checking…" });
+  clearTimeout(asking);
+  asking = setTimeout(redraw, pause);
+}
 
 function noPreview() {
-  const textContent = "The preview could not be fetched. You may be offline or signed out. Your text is still here.";
-  verdict.replaceChildren(Object.assign(document.createElement("p"), { className: "notice error", textContent }));
+  say({ className: "notice error", textContent: "The preview could not be fetched. You may be offline or signed out. Your text is still here." });
+}
+
+function say(notice) {
+  verdict.replaceChildren(Object.assign(document.createElement("p"), notice));
 }

@@ -1,0 +1,68 @@
+"""A template's check and preview. They can take seconds, and a web process has one thread for
+its pages, so they are made on another while the editor asks again."""
+
+import sys
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from django.conf import settings
+from django.template.loader import render_to_string
+
+from chainmark.authoring.checking import Report, line_of
+from chainmark.sheets.display import specimen
+from exercises import TemplateError, generate, hints, parse_template
+
+# The id under which unsaved text is checked. It is the same each time, so results are cached.
+DRAFT = "draft"
+PATIENCE = 0.2  # seconds, within which a small template is ready
+KEPT = 8
+
+
+@dataclass(frozen=True)
+class Preview:
+    fault: str = ""
+    line: int | None = None
+    report: Report | None = None
+    html: str = ""
+
+
+_previews: dict[tuple[str, int], Future[Preview]] = {}
+
+
+def preview_of(source: str, seed: int = 0) -> Preview | None:
+    """None until it is ready. Nothing queues, so text that has been typed over is not checked."""
+    key = source, seed
+    if key not in _previews:
+        if not all(future.done() for future in _previews.values()):
+            return None
+        if len(_previews) >= KEPT:
+            del _previews[next(iter(_previews))]
+        _previews[key] = _checker().submit(make_preview, source, seed)
+        wait([_previews[key]], PATIENCE if settings.BULK_IN_BACKGROUND else None)
+    return _previews[key].result() if _previews[key].done() else None
+
+
+def make_preview(source: str, seed: int = 0) -> Preview:
+    try:
+        report = _report(source)
+        problem = generate(report.template, seed)
+    except TemplateError as error:
+        return Preview(str(error), line_of(str(error), source))
+    context = {
+        "report": report,
+        "sheet": specimen(problem, solution=True),
+        "hints": [(blank, hints(problem, blank.id)) for blank in problem.blanks],
+    }
+    return Preview(report=report, html=render_to_string("authoring/preview.html", context))
+
+
+@lru_cache(maxsize=KEPT)
+def _report(source: str) -> Report:
+    return Report.of(parse_template(source, DRAFT))
+
+
+@cache
+def _checker() -> ThreadPoolExecutor:
+    sys.setswitchinterval(0.0002)
+    return ThreadPoolExecutor(max_workers=1, thread_name_prefix="previews")
