@@ -10,7 +10,7 @@ import numpy as np
 
 from exercises.expressions import Expression, Scope, whole
 from exercises.network import MAX_UNITS, Shape, TemplateError
-from exercises.rounding import Array
+from exercises.rounding import Array, to_significant
 from exercises.tables import Table, expression
 
 MAX_MAGNITUDE = 1e9
@@ -100,7 +100,7 @@ def _one_hot(rng: Random, classes: int) -> Array:
 
 
 def _tidy(array: Array) -> Array:
-    return np.reshape([float(f"{entry:.12g}") for entry in array.flat], array.shape)
+    return np.reshape([to_significant(entry, 12) for entry in array.flat], array.shape)
 
 
 def _literal(value: object, key: str, as_row: bool) -> Array:

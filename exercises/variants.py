@@ -15,6 +15,7 @@ from exercises.formulas import step_named
 from exercises.mistakes import MISTAKES
 from exercises.network import TemplateError
 from exercises.problem import Blank, Problem, as_given
+from exercises.rounding import to_significant
 from exercises.samples import formula_mistakes
 from exercises.template import Template, load_template
 from exercises.vetting import Vetted, standard_for, vetted_draw
@@ -77,5 +78,5 @@ def _also_detected(draw: Draw, blanks: Sequence[Blank]) -> Iterator[str]:
             yield from formula_mistakes(draw.recipe.network, matrix, blank.step, known)
         elif blank.kind != "shape" and any(blank.key):
             yield from ("sign-slip", "decimal-slip")
-            if any(blank.band) and any(float(f"{entry:.2g}") != entry for entry in blank.key):
+            if any(blank.band) and any(to_significant(entry, 2) != entry for entry in blank.key):
                 yield "rounded-too-early"

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from exercises.drawing import Draw, Unfit
 from exercises.keys import CLEAR_OF_ZERO, Key, before_update, picked
 from exercises.network import TemplateError
-from exercises.rounding import RELATIVE_BAND, Precision
+from exercises.rounding import RELATIVE_BAND, Precision, to_significant
 from exercises.swaps import Swap, swaps_for
 from exercises.template import Recipe
 
@@ -146,7 +146,7 @@ def tried_swaps(
     ]
     taken = [("", exact, _gaps(exact, origin, drifts, precision))]
     for digits in (2, 3):
-        coarse = [float(f"{value:.{digits}g}") for value in exact]
+        coarse = [to_significant(value, digits) for value in exact]
         if coarse != origin:
             taken.append(("", coarse, [2 * drift for drift in drifts]))
     for swap in swaps_for(draw.chain, step_id, known):

@@ -9,10 +9,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from grader.marks import Mark
+from exercises.rounding import RELATIVE_BAND, Array
+from grader.marks import CORRECT, Mark
 from grader.reading import (
     ShapeClash,
     Unreadable,
+    is_empty,
     orient,
     read_array,
     read_choice,
@@ -21,18 +23,14 @@ from grader.reading import (
     same_shape,
 )
 from grader.reading.formulas import read_and_evaluate
-from grader.reading.functions import Array
 from grader.reading.shapes import bare_choice
 from grader.reading.tokens import HEDGE, ONE_ANSWER
 
-__all__ = ["AuthorError", "agree", "check", "orient"]
-
 # A hair over 0.5%, so that floating point cannot reject a value exactly at the edge.
-_BAND = 0.005 * (1 + 1e-9)
+_BAND = RELATIVE_BAND * (1 + 1e-9)
 _POINTS = 128
 _MATRIX_DRAWS = 3
 _NAME = re.compile(r"[^\W\d_]\w{0,30}")
-_CORRECT = Mark("correct", credit=1.0)
 _INCORRECT = Mark("incorrect")
 
 Marker = Callable[[str], Mark]
@@ -76,7 +74,7 @@ def check(
         mark = _choice_marker(str(key), options)
     else:
         raise AuthorError(f"{kind!r} is not number, vector, matrix, shape, formula or choice.")
-    if not typed.strip(" \t\r\n\xa0\u3000\u200b\ufeff") or typed.isspace():
+    if is_empty(typed):
         return Mark("empty")
     try:
         return mark(typed)
@@ -151,7 +149,7 @@ def _array_marker(key: ArrayLike, kind: str) -> Marker:
             if abs(entry - right) > _BAND * abs(right)
         )
         if not wrong:
-            return _CORRECT
+            return CORRECT
         return Mark("incorrect", credit=1 - len(wrong) / wanted.size, wrong_entries=wrong)
 
     return mark
@@ -178,7 +176,7 @@ def _formula_marker_over(key: str, domains: Domains, forbidden: tuple[str, ...])
     def mark(typed: str) -> Mark:
         formula, values = read_and_evaluate(typed, names, forbidden, points)
         if agree(values, key_values):
-            return _CORRECT
+            return CORRECT
         if not _could_be_rounding(values, key_values):
             return _INCORRECT
         key_rounding = wanted.rounding(points)
@@ -276,4 +274,4 @@ def _choice_marker(key: str, options: Collection[str] | None) -> Marker:
 
 
 def _verdict(right: bool) -> Mark:
-    return _CORRECT if right else _INCORRECT
+    return CORRECT if right else _INCORRECT

@@ -36,6 +36,9 @@ class Mark:
         return cls(**{**stored, "wrong_entries": entries})
 
 
+CORRECT = Mark("correct", credit=1.0)
+
+
 @dataclass(frozen=True, slots=True)
 class MarkedSheet:
     """A mark for every blank, in the problem's order."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from exercises import Blank
 from grader.formulas import formula_in
-from grader.reading import Unreadable, orient, read_array, read_choice, read_shape
+from grader.reading import Unreadable, is_empty, orient, read_array, read_choice, read_shape
 from grader.reading.shapes import with_columns
 from grader.reading.typesetting import array_tex
 
@@ -18,7 +18,7 @@ class Preview:
 
 
 def preview(blank: Blank, text: str) -> Preview:
-    if not text.strip():
+    if is_empty(text):
         return Preview()
     try:
         return Preview(tex=_tex(blank, text))

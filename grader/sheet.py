@@ -9,11 +9,8 @@ from grader.comparing import Answer
 from grader.diagnosis import Finding, Fit, concluded
 from grader.following import OwnWorking
 from grader.formulas import FormulaAnswer, formula_finding
-from grader.marks import Mark, MarkedSheet
-from grader.reading import Unreadable, read_array, read_choice, read_shape, same_shape
-
-_CORRECT = Mark("correct", credit=1.0)
-_INVISIBLE = "\u200b\ufeff"
+from grader.marks import CORRECT, Mark, MarkedSheet
+from grader.reading import Unreadable, is_empty, read_array, read_choice, read_shape, same_shape
 
 
 def grade(problem: Problem, typed: Mapping[str, object]) -> MarkedSheet:
@@ -24,7 +21,7 @@ def grade(problem: Problem, typed: Mapping[str, object]) -> MarkedSheet:
     for blank in problem.blanks:
         text = "" if typed.get(blank.id) is None else str(typed[blank.id])
         try:
-            if not text.strip().strip(_INVISIBLE):
+            if is_empty(text):
                 findings[blank.id] = Finding(Mark("empty"))
             elif blank.kind == "formula":
                 formulas.append(FormulaAnswer.of(problem, blank, text))
@@ -43,7 +40,7 @@ def grade(problem: Problem, typed: Mapping[str, object]) -> MarkedSheet:
             if not formula.right:
                 findings[formula.blank.id] = formula_finding(problem.network, formula, formulas)
     marks = concluded(findings, _secret_mistakes(problem, findings)) if findings else {}
-    return MarkedSheet({blank.id: marks.get(blank.id, _CORRECT) for blank in problem.blanks})
+    return MarkedSheet({blank.id: marks.get(blank.id, CORRECT) for blank in problem.blanks})
 
 
 def _wrong_choice(blank: Blank, text: str) -> Finding | None:

@@ -7,6 +7,7 @@ from grader.reading.errors import MAX_DEPTH, MAX_LENGTH, ShapeClash, Unreadable
 from grader.reading.formulas import Formula, read_formula
 from grader.reading.matrices import MatrixFormula, read_matrix_formula
 from grader.reading.shapes import read_choice, read_shape, same_shape
+from grader.reading.spelling import is_empty
 
 __all__ = [
     "MAX_DEPTH",
@@ -15,6 +16,7 @@ __all__ = [
     "MatrixFormula",
     "ShapeClash",
     "Unreadable",
+    "is_empty",
     "join_cells",
     "orient",
     "read_array",

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from exercises.rounding import Array
 from grader.reading.errors import Unreadable
-from grader.reading.functions import CONSTANTS, MATRIX_FUNCTIONS, Array, Value
+from grader.reading.functions import CONSTANTS, MATRIX_FUNCTIONS, Value
 from grader.reading.tokens import ONE_ANSWER
 from grader.reading.tree import (
     Brackets,

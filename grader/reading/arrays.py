@@ -5,15 +5,10 @@ import re
 
 import numpy as np
 
-from grader.reading.conventions import (
-    Shape,
-    may_have_decimal_commas,
-    orient,
-    settle,
-    several_numbers,
-)
+from exercises.network import Shape
+from exercises.rounding import Array
+from grader.reading.conventions import may_have_decimal_commas, orient, settle, several_numbers
 from grader.reading.errors import Unreadable, check_length
-from grader.reading.functions import Array
 from grader.reading.printouts import unwrap
 from grader.reading.spelling import respell
 from grader.reading.working import read_last_side

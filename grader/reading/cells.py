@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Sequence
 
+from exercises.network import Shape
 from grader.reading.arrays import PLAIN_NUMBER, grid_cells, read_array, read_number
-from grader.reading.conventions import Shape, orient
+from grader.reading.conventions import orient
 from grader.reading.errors import MAX_LENGTH, Unreadable
 
 # A comma between digits, as in 1,250, is not enough to tell.

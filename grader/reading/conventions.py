@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from exercises.network import Shape
+from exercises.rounding import Array
 from grader.reading.errors import Unreadable, quoted
-from grader.reading.functions import Array
 from grader.reading.grammar import COMMAS_ONLY, Separators, parse
 from grader.reading.stacking import to_array
 from grader.reading.tokens import vocabulary
-
-Shape = tuple[int, int]
 
 _TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _COMMAS_ARE_LISTS = re.compile(r"[0-9]\.|\.[0-9]|,[0-9]++,[0-9]|\]\s*+,|^\[[-0-9,]*+\]$")

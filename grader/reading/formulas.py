@@ -7,9 +7,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from exercises.rounding import Array
 from grader.reading.arithmetic import Arithmetic
 from grader.reading.errors import Unreadable
-from grader.reading.functions import Array, Value
+from grader.reading.functions import Value
 from grader.reading.grammar import parse
 from grader.reading.spelling import respell
 from grader.reading.tokens import Vocabulary, tokenise, vocabulary

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from exercises.rounding import Array
 from grader.reading.arithmetic import Arithmetic, divisor
 from grader.reading.errors import ShapeClash
 from grader.reading.formulas import read_whole, substitutes
-from grader.reading.functions import Array, Value
+from grader.reading.functions import Value
 from grader.reading.grammar import parse
 from grader.reading.spelling import GREEK
 from grader.reading.tokens import split_name, vocabulary

@@ -93,6 +93,11 @@ _SCRIPTS = [
 ]
 
 
+def is_empty(text: str) -> bool:
+    """Whether nothing can be seen in the text."""
+    return not text.strip() or (not text.isascii() and not text.translate(_PLAIN).strip())
+
+
 def respell(text: str) -> str:
     check_length(text)
     if not text.isascii():

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from exercises.rounding import Array
 from grader.reading.arithmetic import Arithmetic, finite
 from grader.reading.errors import Unreadable
-from grader.reading.functions import Array, Value
+from grader.reading.functions import Value
 from grader.reading.tree import Brackets, Node
 
 

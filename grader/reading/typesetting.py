@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from grader.reading.functions import MATRIX_FUNCTIONS, Array
+from exercises.rounding import Array
+from exercises.written import grid_tex
+from grader.reading.functions import MATRIX_FUNCTIONS
 from grader.reading.spelling import GREEK
 from grader.reading.tokens import split_name
 from grader.reading.tree import (
@@ -29,10 +31,7 @@ def number_tex(value: float) -> str:
 
 
 def array_tex(array: Array) -> str:
-    if array.size == 1:
-        return number_tex(array.item())
-    rows = r" \\ ".join(" & ".join(map(number_tex, row)) for row in array.tolist())
-    return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
+    return grid_tex(map(number_tex, row) for row in array.tolist())
 
 
 def _is_fraction(node: Node) -> bool:

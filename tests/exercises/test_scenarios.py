@@ -35,6 +35,7 @@ def variants(scenario):
     return [generate(scenario, seed) for seed in range(20)]
 
 
+@cache
 def steps_of(scenario):
     return [exact_values(problem.chain, problem.arrays) for problem in variants(scenario)]
 
@@ -153,18 +154,20 @@ def test_the_unit_can_show_the_whole_catalogue():
     assert {m for name in scenarios() for m in variants(name)[0].detects} == set(MISTAKES)
 
 
-def test_a_seed_gives_the_same_problem_in_another_process():
-    program = "import exercises as e; print(e.generate('find-the-bug', 7).to_dict())"
+FRESH_PROCESS = """
+import sys, exercises, grader
+exercises.scenarios(), grader.check("1/2", 0.5)
+assert "sympy" not in sys.modules
+print(exercises.generate("find-the-bug", 7).to_dict())
+"""
+
+
+def test_another_process_starts_without_sympy_and_gives_the_same_problem():
     environment = {**os.environ, "PYTHONHASHSEED": "12345"}
-    printed = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
-    assert printed.strip() == str(variants("find-the-bug")[7].to_dict())
-
-
-def test_listing_scenarios_and_checking_an_answer_leave_sympy_unloaded():
-    program = "import sys, exercises, grader; exercises.scenarios(); grader.check('1/2', 0.5)"
-    subprocess.run(
-        [sys.executable, "-c", f"{program}; sys.exit('sympy' in sys.modules)"], check=True
+    printed = subprocess.check_output(
+        [sys.executable, "-c", FRESH_PROCESS], env=environment, text=True
     )
+    assert printed.strip() == str(variants("find-the-bug")[7].to_dict())
 
 
 def test_a_snapshot_from_a_later_release_is_refused():
@@ -202,7 +205,7 @@ def test_three_targets_give_three_signs():
 
 
 def test_the_word_problem_is_only_a_story():
-    problems = [generate("word-problem", seed) for seed in range(40)]
+    problems = variants("word-problem") + [generate("word-problem", seed) for seed in range(20, 40)]
     assert len({problem.story[:12] for problem in problems}) >= 6
     for problem in problems:
         assert not problem.show_diagram

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -298,13 +299,15 @@ def test_counts_are_exact_and_options_can_name_a_mistake():
     assert marked == ("incorrect", "transpose-dropped")
 
 
+first_variant = cache(generate)
 EXTREMES = st.sampled_from([0, 1, -1, 0.5, 1e-300, 1e-9, 1e9, 1e150, -1e300, 1.7e308, 5e-324])
 
 
-@given(st.sampled_from(["bce-update", "softmax-cross-entropy", "vanishing-gradient"]), st.data())
-@settings(max_examples=150, derandomize=True, deadline=None)
+@pytest.mark.parametrize("scenario", ["bce-update", "softmax-cross-entropy", "vanishing-gradient"])
+@given(st.data())
+@settings(max_examples=50, derandomize=True, deadline=None)
 def test_any_numbers_get_marks_that_can_be_stored(scenario, data):
-    problem = generate(scenario, 0)
+    problem = first_variant(scenario)
     typed = {blank.id: [data.draw(EXTREMES) for _ in blank.key] for blank in problem.blanks}
     sheet = grade(problem, typed)
     assert 0 <= sheet.score <= 1

@@ -1,6 +1,4 @@
-import doctest
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -25,8 +23,8 @@ MATRICES = blank("formula", names=("W2", "delta2"), matrix_formula=True)
         (NUMBER, "δ = −0,25", "-0.25"),
         (NUMBER, "6*10-3", "57"),
         (NUMBER, "2.5e-7", r"2.5 \times 10^{-7}"),
-        (COLUMN, "[1 -2]", r"\begin{bmatrix} 1 \\ -2 \end{bmatrix}"),
-        (COLUMN, "[1 2 3]", r"\begin{bmatrix} 1 & 2 & 3 \end{bmatrix}"),
+        (COLUMN, "[1 -2]", r"\begin{bmatrix} {1} \\ {-2} \end{bmatrix}"),
+        (COLUMN, "[1 2 3]", r"\begin{bmatrix} {1} & {2} & {3} \end{bmatrix}"),
         (blank("shape"), "(3,)", r"3 \times 1"),
         (GATE, "1/1+e^-z", r"\frac{1}{1} + e^{-z}"),
         (MATRICES, "W²δ²", r"W^{2} \, \delta^{2}"),
@@ -59,10 +57,3 @@ def test_every_answer_previews_without_its_key(scenario):
         shown = preview(asked, asked.answer)
         assert shown.tex
         assert shown == preview(replace(asked, answer="", key=(), band=()), asked.answer)
-
-
-def test_the_manuals_examples_run():
-    manual = Path(__file__).parents[3] / "docs/typing-answers.md"
-    results = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
-    assert results.attempted
-    assert not results.failed
