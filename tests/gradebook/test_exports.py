@@ -1,9 +1,10 @@
 import pytest
 from django.urls import reverse
 
-from chainmark.courses import enrolling
+from chainmark.courses import by_student, enrolling
 from chainmark.courses.importing import import_roster
 from chainmark.courses.models import Enrolment, Role
+from tests.assignments.classroom import DAY
 from tests.courses.test_roster_reading import FILES, read
 from tests.gradebook.pages import export, url
 
@@ -21,6 +22,20 @@ def test_plain_csv_keeps_the_states_apart(room, term):
     assert header[5:7] == ["Week 1 (of 6)", "Week 1 status"]
     assert ",".join(ada[4:]) == "Lab A,6,Graded,3,Graded,,Excused,,Not yet due,9,12,75"
     assert ",".join(bob[4:]) == ",2,Graded,0,Missing,0,Missing,,Not yet due,2,18,11.11"
+
+
+@pytest.mark.parametrize("few", [0, 200])
+def test_late_work_is_credited_to_its_own_student(room, clock, monkeypatch, few):
+    monkeypatch.setattr(by_student, "FEW", few)
+    week, students = room.homework(), [room.ada, room.bob, room.enrol("Cy"), room.enrol("Di")]
+    for rights in ([2, 6, 0, 1], [4, 0, 3, 6]):  # on time, then late
+        for student, right in zip(students, rights, strict=True):
+            room.send(student, room.variants(week, student)[0], right)
+        clock.shift(3 * DAY)
+    assert [row[5] for row in export(room, "csv", [week])[1:]] == ["3", "6", "1.5", "3.5"]
+    students[3].sections.add(room.lab)
+    rows = export(room, "csv", [week], section=room.lab.pk)[1:]
+    assert [(row[0], row[6]) for row in rows] == [("Ada", "Graded, late"), ("Di", "Graded, late")]
 
 
 def test_canvas(room, term):

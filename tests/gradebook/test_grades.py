@@ -6,6 +6,7 @@ from django.urls import reverse
 from chainmark.assignments.extending import extend
 from chainmark.assignments.publishing import Pick
 from chainmark.courses import enrolling
+from chainmark.courses.by_student import FEW
 from chainmark.courses.importing import import_roster
 from chainmark.courses.models import Enrolment
 from chainmark.gradebook.reports import report_of
@@ -128,10 +129,20 @@ def test_queries_do_not_grow_with_the_class(room, term):
         return len(seen)
 
     few = queries()
-    for number in range(8):
-        student = room.enrol(f"Student {number}")
-        room.send(student, room.variants(term[3], student)[0], 2)
+    crowd = (Enrolment(course=room.course, name="Zed").set_sort_key() for _ in range(FEW))
+    Enrolment.objects.bulk_create(crowd)
+    for name in ("Abe", "Aaron"):
+        student = room.enrol(name)
+        student.sections.add(room.lab)
+        room.send(student, room.variants(term[3], student)[0], len(name))
     assert queries() == few
+    assert [(row[0], row[4], row[5]) for row in export(room, "csv", term[3:])[1:6]] == [
+        ("Aaron", "Lab A", "5"),
+        ("Abe", "Lab A", "3"),
+        ("Ada", "Lab A", ""),
+        ("Bob", "", ""),
+        ("Zed", "", ""),
+    ]
 
 
 def test_a_match_keeps_the_later_of_two_extensions(room):

@@ -1,6 +1,6 @@
 """The one function that gives a student's grade. Nothing is cached, so nothing can go stale."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,9 +9,10 @@ from django.utils import timezone
 
 from chainmark.assignments.credit import Credit
 from chainmark.assignments.deadlines import Deadline
-from chainmark.assignments.earnings import Part, credits_by_work
+from chainmark.assignments.earnings import Earnings, Part
 from chainmark.assignments.models import Assignment, Handout, Item, Work
 from chainmark.assignments.timing import Pair, Timetable
+from chainmark.courses.by_student import ByStudent
 from chainmark.courses.models import Change, Course, Enrolment
 from chainmark.sheets.models import Variant
 
@@ -33,12 +34,15 @@ class Grade(NamedTuple):
     # What the work itself has earned, before any override and even while withheld. For staff.
     earned: float
     possible: float
-    overridden: bool
+    override: float | None  # for staff, even while withheld
     late: bool
     deadline: Deadline
     parts: Mapping[Part, Credit]
-    reason: str  # for the override or excusal
     sitting: bool  # a quiz has been started and not handed in
+
+    @property
+    def overridden(self) -> bool:
+        return self.override is not None
 
     @property
     def share(self) -> float | None:
@@ -54,10 +58,10 @@ class _Record(NamedTuple):
     withheld: bool = False
     override: float | None = None
     excused: bool = False
-    reason: str = ""
 
 
 _NO_RECORD = _Record()
+_WITH_POINTS = (State.IN_PROGRESS, State.GRADED)
 
 
 def grade_for(assignment: Assignment, student: Enrolment, now: datetime | None = None) -> Grade:
@@ -68,56 +72,72 @@ def grades_for(
     assignments: Iterable[Assignment], students: Iterable[Enrolment], now: datetime | None = None
 ) -> dict[Pair, Grade]:
     """Every student's grade on every assignment of one course, by (student id, assignment id)."""
-    now = now or timezone.now()
-    by_id = {assignment.pk: assignment for assignment in assignments}
-    seats = {student.pk: student for student in students}
-    items = {item.pk: item for item in Item.objects.filter(assignment__in=list(by_id))}
-    possible = dict.fromkeys(by_id, 0.0)
-    for item in items.values():
-        item.assignment = by_id[item.assignment_id]
-        possible[item.assignment_id] += item.possible
-    weights = {item.pk: item.possible / item.parts for item in items.values()}
-
-    works = Work.objects.filter(assignment__in=list(by_id), student__in=list(seats))
-    rows = works.values_list("student", "assignment", *_Record._fields)
-    records = {row[:2]: _Record(*row[2:]) for row in rows}
-    timetable = Timetable(list(by_id.values()), seats.values())
-    deadlines = {
-        pair: timetable.deadline(assignment, student, records.get(pair, _NO_RECORD).started_at)
-        for student_id, student in seats.items()
-        for assignment_id, assignment in by_id.items()
-        for pair in [(student_id, assignment_id)]
+    columns, seats = list(assignments), {student.pk: student for student in students}
+    grading = Grading(columns, seats.keys(), now)
+    return {
+        (student_id, assignment.id): grade
+        for student_id in sorted(seats)
+        for assignment, grade in zip(columns, grading.of(seats[student_id]), strict=True)
     }
-    dues = {record.id: deadlines[pair].due for pair, record in records.items()}
-    credits = credits_by_work(dues, items)
 
-    grades = {}
-    for pair, deadline in deadlines.items():
-        assignment, record = by_id[pair[1]], records.get(pair, _NO_RECORD)
-        parts = credits.get(record.id, {})
+
+class Grading:
+    """A class of any size in the same few queries, with one student's marks in hand at a time."""
+
+    def __init__(
+        self,
+        assignments: Sequence[Assignment],
+        student_ids: Collection[int],
+        now: datetime | None = None,
+    ) -> None:
+        self._assignments, self._now = assignments, now or timezone.now()
+        by_id = {assignment.id: assignment for assignment in assignments}
+        items = {item.id: item for item in Item.objects.filter(assignment__in=by_id.keys())}
+        self._possible = dict.fromkeys(by_id, 0.0)
+        for item in items.values():
+            item.assignment = by_id[item.assignment_id]
+            self._possible[item.assignment_id] += item.possible
+        self._weights = {item.id: item.possible / item.parts for item in items.values()}
+        works = Work.objects.filter(assignment__in=by_id.keys(), student__in=student_ids)
+        rows = works.values_list("student", "assignment", *_Record._fields)
+        self._records = ByStudent(rows.order_by("student_id"), len(student_ids))
+        self._timetable = Timetable(assignments, student_ids)
+        self._earnings = Earnings(items, student_ids)
+
+    def of(self, student: Enrolment) -> list[Grade]:
+        """In the order of the assignments. Ask for each student once, in order of id."""
+        stored = {row[1]: _Record._make(row[2:]) for row in self._records.of(student.id)}
+        places = [
+            (assignment, record, self._timetable.deadline(assignment, student, record.started_at))
+            for assignment in self._assignments
+            for record in [stored.get(assignment.id, _NO_RECORD)]
+        ]
+        dues = {assignment.id: deadline.due for assignment, _, deadline in places}
+        credits = self._earnings.credits(student.id, dues)
+        return [self._grade(*place, credits[place[0].id]) for place in places]
+
+    def _grade(
+        self, assignment: Assignment, record: _Record, deadline: Deadline, parts: dict[Part, Credit]
+    ) -> Grade:
         rate, earned, late = assignment.late_credit / 100, 0.0, False
         for (item_id, _), credit in parts.items():
-            if weight := weights.get(item_id):
+            if weight := self._weights[item_id]:
                 earned += weight * credit.share(rate)
                 late = late or credit.late
         earned = round(earned, 6)  # or three thirds of a point would not be a whole one
-        state = _state(assignment, record, bool(parts), deadline.is_late(now))
-        overridden = record.override is not None
-        points = record.override if overridden else earned
-        shown = points if state in (State.IN_PROGRESS, State.GRADED) else None
-        grades[pair] = Grade(
-            state,
-            shown,
-            earned,
-            possible[pair[1]],
-            overridden,
-            late,
-            deadline,
-            parts,
-            record.reason,
-            bool(record.started_at and not record.handed_in_at),
+        state = _state(assignment, record, bool(parts), deadline.is_late(self._now))
+        points = earned if record.override is None else record.override
+        return Grade(
+            state=state,
+            points=points if state in _WITH_POINTS else None,
+            earned=earned,
+            possible=self._possible[assignment.id],
+            override=record.override,
+            late=late,
+            deadline=deadline,
+            parts=parts,
+            sitting=bool(record.started_at and not record.handed_in_at),
         )
-    return grades
 
 
 def _state(assignment: Assignment, record: _Record, attempted: bool, past_due: bool) -> State:
@@ -148,7 +168,7 @@ def is_lower(before: Grade, after: Grade) -> bool:
 
 
 def _standing(grade: Grade) -> float:
-    points = grade.earned if grade.points is None else grade.points
+    points = grade.earned if grade.override is None else grade.override
     return points / grade.possible if grade.possible else 1.0
 
 

@@ -111,6 +111,6 @@ def _with_deadlines(works: QuerySet[Work]) -> Iterator[tuple[Work, Deadline]]:
     rows = works.select_related("student").prefetch_related("assignment__course")
     for quiz, group in groupby(rows.order_by("assignment_id"), lambda work: work.assignment):
         sittings = list(group)
-        timetable = Timetable([quiz], (work.student for work in sittings))
+        timetable = Timetable([quiz], [work.student_id for work in sittings])
         for work in sittings:
             yield work, timetable.deadline(quiz, work.student, work.started_at)

@@ -1,7 +1,7 @@
 """Gathers what `deadlines.deadline` needs from the database."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import TypeAlias
 
@@ -15,15 +15,14 @@ Pair: TypeAlias = tuple[int, int]  # a student's id and an assignment's
 class Timetable:
     """The deadlines of some students on some assignments of one course."""
 
-    def __init__(self, assignments: Collection[Assignment], students: Iterable[Enrolment]) -> None:
+    def __init__(self, assignments: Collection[Assignment], student_ids: Collection[int]) -> None:
         self._zone = next((assignment.course.zone for assignment in assignments), UTC)
-        self._known: dict[tuple[object, ...], Deadline] = {}
+        self._shared: dict[tuple[object, ...], Deadline] = {}
         self._grants: dict[Pair, list[Grant]] = defaultdict(list)
         extensions = Extension.objects.filter(assignment__in=[each.pk for each in assignments])
-        ids = [student.pk for student in students]
         # One student's own, a section's for those it was granted to, and for those in it now.
         for path in ("student", "holders", "section__members") if extensions.exists() else ():
-            rows = extensions.filter(**{f"{path}__in": ids}).values_list(
+            rows = extensions.filter(**{f"{path}__in": student_ids}).values_list(
                 path, "assignment", "due_at", "closes_at", "extra_minutes"
             )
             for student_id, assignment_id, *terms in rows:
@@ -32,18 +31,18 @@ class Timetable:
     def deadline(
         self, assignment: Assignment, student: Enrolment, started_at: datetime | None = None
     ) -> Deadline:
-        grants = self._grants.get((student.pk, assignment.pk), ())
-        case = (assignment.pk, student.extra_time, student.extra_days, started_at, *grants)
-        # Most of a class shares one deadline.
-        if (known := self._known.get(case)) is None:
-            allowance = _allowance(student)
-            known = deadline(assignment.schedule, self._zone, allowance, grants, started_at)
-            self._known[case] = known
-        return known
+        grants = self._grants.get((student.id, assignment.id), ())
+        case = (assignment.id, student.extra_time, student.extra_days, *grants)
+        if not started_at and (shared := self._shared.get(case)):
+            return shared
+        own = deadline(assignment.schedule, self._zone, _allowance(student), grants, started_at)
+        if not started_at:  # Most of a class has one deadline, but each sitting has its own.
+            self._shared[case] = own
+        return own
 
 
 def deadline_of(work: Work) -> Deadline:
-    timetable = Timetable([work.assignment], [work.student])
+    timetable = Timetable([work.assignment], [work.student_id])
     return timetable.deadline(work.assignment, work.student, work.started_at)
 
 

@@ -12,12 +12,15 @@ from django.utils.http import content_disposition_header
 Cell = str | int | float | Decimal | None
 
 _CHUNK = 32_000
+_SIGN = re.compile("[-=+@＝＋－＠]")
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after one.
-_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[ \"]{0,200}[-=+@＝＋－＠])")
+_FORMULA = re.compile(rf"(^|[;\t\r\n])(?=[ \"]{{0,200}}{_SIGN.pattern})")
 
 
 def as_text(cell: Cell) -> Cell:
-    return _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
+    if isinstance(cell, str) and _SIGN.search(cell):
+        return _FORMULA.sub(r"\1'", cell)
+    return cell
 
 
 def csv_download(filename: str, rows: Iterable[Sequence[Cell]]) -> StreamingHttpResponse:

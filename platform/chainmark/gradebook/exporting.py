@@ -1,14 +1,18 @@
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from itertools import count
+from operator import itemgetter
 
 from django.db.models import QuerySet
 
+from chainmark.assignments.grades import Grading
 from chainmark.assignments.models import Assignment
+from chainmark.courses.access import Membership
+from chainmark.courses.by_student import ByStudent
 from chainmark.courses.models import Course, Enrolment
 from chainmark.courses.spreadsheets import Cell
 
 from .layouts import Column, Layout
-from .reports import STUDENTS_AT_ONCE, reports
+from .reports import Report, report
 
 
 def export_rows(
@@ -29,11 +33,32 @@ def export_rows(
         if assignment.pk in chosen
     ]
     yield from layout.head(columns)
-    everyone = students.select_related("user").prefetch_related("sections")
-    known = filter(layout.knows, everyone.iterator(STUDENTS_AT_ONCE))
-    for report in reports(course, list(assignments), known):
-        cells = [cell for cell in report.cells if cell.assignment.pk in chosen]
-        yield layout.row(report._replace(cells=cells))
+    keyed = (
+        (found.student.sort_key, layout.row(found, sections))
+        for found, sections in _reports(course, list(assignments), chosen, students)
+        if layout.knows(found.student)
+    )
+    yield from (row for _, row in (sorted(keyed, key=itemgetter(0)) if layout.by_name else keyed))
+
+
+def _reports(
+    course: Course,
+    assignments: list[Assignment],
+    chosen: Container[int],
+    students: QuerySet[Enrolment],
+) -> Iterator[tuple[Report, str]]:
+    """Each student's report and sections, in the order that they were enrolled."""
+    ids = list(students.values_list("pk", flat=True))
+    grading = Grading(assignments, ids)
+    places = Membership.objects.filter(section__course=course).order_by(
+        "enrolment_id", "section__name"
+    )
+    sections = ByStudent(places.values_list("enrolment", "section__name"), len(ids))
+    everyone = Enrolment.objects.filter(pk__in=ids).select_related("user").order_by("pk")
+    for student in everyone.iterator(chunk_size=200):
+        whole = report(course, student, assignments, grading.of(student))
+        cells = [cell for cell in whole.cells if cell.assignment.id in chosen]
+        yield whole._replace(cells=cells), ", ".join(name for _, name in sections.of(student.id))
 
 
 def _unique(title: str, taken: set[str]) -> str:

@@ -8,6 +8,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from chainmark.assignments.grades import State
@@ -31,6 +32,7 @@ class Layout(ABC):
     name: str
     needs = ""  # what the destination knows a student by, in words
     advice: str
+    by_name = False  # An LMS finds each row by its key, so it can be sent as soon as it is ready.
 
     def knows(self, student: Enrolment) -> bool:
         return True
@@ -39,7 +41,7 @@ class Layout(ABC):
     def head(self, columns: Sequence[Column]) -> list[list[Value]]: ...
 
     @abstractmethod
-    def row(self, report: Report) -> list[Value]: ...
+    def row(self, report: Report, sections: str) -> list[Value]: ...
 
     def key(self, student: Enrolment, kind: str) -> str:
         """As this LMS's own roster gave it, or else as the course has it."""
@@ -50,6 +52,7 @@ class Layout(ABC):
 class Plain(Layout):
     id, name = "csv", "Plain CSV"
     advice = "For a spreadsheet: points and a status for each assignment, then the course total."
+    by_name = True
 
     def head(self, columns: Sequence[Column]) -> list[list[Value]]:
         titles = (
@@ -63,11 +66,11 @@ class Plain(Layout):
         who = ["Name", "Email", "Username", "Student ID", "Sections"]
         return [[*who, *titles, "Total points", "Total possible", "Total percent"]]
 
-    def row(self, report: Report) -> list[Value]:
+    def row(self, report: Report, sections: str) -> list[Value]:
         student, total = report.student, report.total
         email = student.email or (student.user.email if student.user else "")
         return [
-            *(student.display_name, email, student.login, student.student_id, _sections(student)),
+            *(student.display_name, email, student.login, student.student_id, sections),
             *(v for c in report.cells for v in (_number(c.points), _status(c, c.remarks))),
             *(_number(total.points), _number(total.possible)),
             _number(total.share and 100 * total.share),
@@ -94,14 +97,14 @@ class Canvas(Layout):
             ["Points Possible", "", "", "", "", *(_number(c.possible) for c in columns)],
         ]
 
-    def row(self, report: Report) -> list[Value]:
+    def row(self, report: Report, sections: str) -> list[Value]:
         student = report.student
         grades = (
             "EX" if cell.grade.state == State.EXCUSED else _number(cell.points)
             for cell in report.cells
         )
         name = student.sort_name or student.display_name
-        return [name, *self._keys(student), _sections(student), *grades]
+        return [name, *self._keys(student), sections, *grades]
 
     def _keys(self, student: Enrolment) -> tuple[str, str, str]:
         canvas_id = student.lms_keys.get(self.id, {}).get("id", "")
@@ -128,7 +131,7 @@ class Moodle(Layout):
         titles = (title for c in columns for title in (c.title, f"{c.title} status"))
         return [["Email address", "ID number", "Username", "Full name", *titles]]
 
-    def row(self, report: Report) -> list[Value]:
+    def row(self, report: Report, sections: str) -> list[Value]:
         student = report.student
         grades = (value for c in report.cells for value in (_number(c.points), _status(c)))
         return [student.email, student.student_id, student.login, student.display_name, *grades]
@@ -150,7 +153,7 @@ class Blackboard(Layout):
         titles = (column.lms_header or column.title.replace("|", "/") for column in columns)
         return [["Last Name", "First Name", "Username", "Student ID", *titles, NOTES]]
 
-    def row(self, report: Report) -> list[Value]:
+    def row(self, report: Report, sections: str) -> list[Value]:
         student = report.student
         last, _, first = (student.sort_name or student.name).partition(", ")
         keys = self.key(student, "login"), self.key(student, "student_id")
@@ -174,7 +177,7 @@ class Brightspace(Layout):
             ["OrgDefinedId", "Username", *titles, f"{NOTES} Text Grade", "End-of-Line Indicator"]
         ]
 
-    def row(self, report: Report) -> list[Value]:
+    def row(self, report: Report, sections: str) -> list[Value]:
         grades = (_number(cell.points) for cell in report.cells)
         return [*self._keys(report.student), *grades, _notes(report), "#"]
 
@@ -187,19 +190,17 @@ class Brightspace(Layout):
 LAYOUTS = {each.id: each for each in (Plain(), Canvas(), Moodle(), Blackboard(), Brightspace())}
 
 
+@lru_cache(maxsize=4096)
 def _number(points: float | None) -> Decimal | None:
     return None if points is None else Decimal(figure(points))
 
 
 def _status(cell: Cell, remarks: Sequence[str] = ()) -> str:
-    return ", ".join([cell.grade.state.label, *remarks])
+    label = cell.grade.state.label
+    return ", ".join([label, *remarks]) if remarks else label
 
 
 def _notes(report: Report) -> str:
     others = (cell for cell in report.cells if cell.grade.state != State.GRADED)
     # Never empty, or an earlier note might outlive its cause.
     return "; ".join(f"{cell.assignment}: {_status(cell)}" for cell in others) or "All graded"
-
-
-def _sections(student: Enrolment) -> str:
-    return ", ".join(section.name for section in student.sections.all())

@@ -1,11 +1,7 @@
 """Students by assignments, with each one's total: what the grid, a student and an export show."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
-from itertools import islice
+from collections.abc import Sequence
 from typing import NamedTuple
-
-from django.utils import timezone
 
 from chainmark.assignments.grades import Grade, State, grades_for
 from chainmark.assignments.models import Assignment
@@ -13,7 +9,7 @@ from chainmark.courses.models import Course, Enrolment
 
 from .totals import Score, Total, course_total
 
-STUDENTS_AT_ONCE = 200
+_IN_THE_TOTAL = (State.GRADED, State.MISSING)
 
 
 class Cell(NamedTuple):
@@ -28,14 +24,10 @@ class Cell(NamedTuple):
 
     @property
     def remarks(self) -> list[str]:
-        grade = self.grade
-        shown = grade.points is not None
-        said = {
-            "overridden": shown and grade.overridden,
-            "late": shown and grade.late and not grade.overridden,
-            "dropped": self.dropped,
-        }
-        return [remark for remark, applies in said.items() if applies]
+        grade, said = self.grade, []
+        if grade.points is not None and (grade.overridden or grade.late):
+            said.append("overridden" if grade.overridden else "late")
+        return [*said, "dropped"] if self.dropped else said
 
     @property
     def word(self) -> str:
@@ -70,30 +62,29 @@ def graded_assignments(course: Course) -> dict[Assignment, float]:
 
 
 def reports(
-    course: Course, assignments: Sequence[Assignment], students: Iterable[Enrolment]
-) -> Iterator[Report]:
-    """In the order of `students`, worked out some hundreds at a time so that exports stream."""
-    now, waiting = timezone.now(), iter(students)
-    while batch := list(islice(waiting, STUDENTS_AT_ONCE)):
-        yield from _reports(course, assignments, batch, now)
+    course: Course, assignments: Sequence[Assignment], students: Sequence[Enrolment]
+) -> list[Report]:
+    """In the order of `students`."""
+    grades = grades_for(assignments, students)
+    return [
+        report(course, student, assignments, [grades[student.id, each.id] for each in assignments])
+        for student in students
+    ]
 
 
 def report_of(student: Enrolment) -> Report:
-    [report] = reports(student.course, list(student.course.assignments.graded()), [student])
-    return report
+    return reports(student.course, list(student.course.assignments.graded()), [student])[0]
 
 
-def _reports(
-    course: Course, assignments: Sequence[Assignment], students: list[Enrolment], now: datetime
-) -> Iterator[Report]:
-    grades = grades_for(assignments, students, now)
-    for student in students:
-        own = {assignment: grades[student.pk, assignment.pk] for assignment in assignments}
-        settled = {
-            assignment.pk: Score(grade.points or 0.0, grade.possible)
-            for assignment, grade in own.items()
-            if grade.state in (State.GRADED, State.MISSING)
-        }
-        total = course_total(settled, course.drop_lowest)
-        cells = [Cell(each, grade, each.pk in total.dropped) for each, grade in own.items()]
-        yield Report(student, cells, total)
+def report(
+    course: Course, student: Enrolment, assignments: Sequence[Assignment], grades: Sequence[Grade]
+) -> Report:
+    pairs = list(zip(assignments, grades, strict=True))
+    settled = {
+        assignment.id: Score(grade.points or 0.0, grade.possible)
+        for assignment, grade in pairs
+        if grade.state in _IN_THE_TOTAL
+    }
+    total = course_total(settled, course.drop_lowest)
+    cells = [Cell(assignment, grade, assignment.id in total.dropped) for assignment, grade in pairs]
+    return Report(student, cells, total)

@@ -36,7 +36,7 @@ def grid(request: HttpRequest, course_id: int) -> HttpResponse:
         "search": search,
         "page": page,
         "columns": assignments.items(),
-        "reports": list(reports(staff.course, list(assignments), page)),
+        "reports": reports(staff.course, list(assignments), list(page)),
     }
     return course_page(request, staff, "gradebook/grid.html", context, tab=TAB)
 
