@@ -141,3 +141,42 @@ def test_a_quiz_sheet_that_broke_the_grader_gets_its_marks(room, clock, monkeypa
     assert room.points(quiz, room.ada) == 0
     apply(room, preview(room, quiz))
     assert room.points(quiz, room.ada) == 4
+
+
+@pytest.mark.parametrize(
+    ("refused", "resent_late", "earned", "attempts"),
+    [([4], 0, 4, 1), ([2, 5], 0, 5, 1), ([4], 6, 5, 2)],
+)
+def test_a_sheet_that_was_wrongly_handed_back_counts_as_of_its_receipt(
+    room, clock, monkeypatch, refused, resent_late, earned, attempts
+):
+    week = room.homework()
+    [variant] = room.variants(week, room.ada)
+    for right in refused:
+        hand_back(room, variant, right, monkeypatch)
+    clock.shift(3 * DAY)
+    room.send(room.ada, variant, resent_late)
+    regrade = preview(room, week)
+    assert outcomes(regrade) == [("Ada", resent_late / 2, earned)]
+    assert room.points(week, room.ada) in (None, 3)
+    apply(room, regrade)
+    variant.refresh_from_db()
+    assert (room.points(week, room.ada), variant.attempts) == (earned, attempts)
+
+
+def test_a_handed_back_sheet_that_would_gain_nothing_still_costs_nothing(room, monkeypatch):
+    week = room.homework(max_attempts=2)
+    [variant] = room.variants(week, room.ada)
+    hand_back(room, variant, 2, monkeypatch)
+    room.send(room.ada, variant, 3)
+    room.send(room.ada, variant, 5, **{f"answer-{variant.problem.blanks[5].id}": "(("})
+    apply(room, preview(room, week))
+    variant.refresh_from_db()
+    assert (room.points(week, room.ada), variant.attempts) == (3, 1)
+
+
+def hand_back(room, variant, right, monkeypatch):
+    unread = MarkedSheet({blank.id: Mark("unreadable") for blank in variant.problem.blanks})
+    with monkeypatch.context() as faulty:
+        faulty.setattr(grader, "grade", lambda *_: unread)
+        room.send(room.ada, variant, right)

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
+import grader
 from chainmark.assignments.grades import Grade, grade_for
 from chainmark.assignments.models import Work
 from chainmark.priority import give_way
 from chainmark.sheets.marking import Remarking, mark_pending, remark
 from chainmark.sheets.models import Snapshot, Submission, Variant
+from exercises import Problem
 
 State = Submission.State
 
@@ -25,6 +27,7 @@ class FreshMarks:
     remarkings: list[Remarking]  # only those that differ from what is stored
     rekeyed: list[tuple[Variant, Snapshot]]
     failed: list[Submission]  # sheets that once broke the grader, to be tried again
+    now_readable: list[Submission]  # sheets that were handed back, best first
     scores_differ: bool
 
     def save_keys(self) -> None:
@@ -38,17 +41,26 @@ class FreshMarks:
 
     def save_marks(self, may_lower: bool) -> tuple[Grade, Grade]:
         """The grade before, and with the new marks, which are taken back if they may not fall."""
-        before = grade_for(self.work.assignment, self.work.student)
+        before = self._grade()
         with transaction.atomic():
             if not all(remarking.save() for remarking in self.remarkings):
                 raise Overtaken
             for sheet in self.failed:
-                still_failed = Submission.objects.filter(pk=sheet.pk, state=State.FAILED)
-                still_failed.update(state=State.PENDING, marked_at=None)
-                mark_pending(sheet.variant_id)
-            after = grade_for(self.work.assignment, self.work.student)
+                _mark_afresh(sheet)
+            after = self._grade()
+            for sheet in self.now_readable:
+                # The student was told that it cost nothing, so it counts only if it gains.
+                with transaction.atomic():
+                    _mark_afresh(sheet)
+                    if (with_it := self._grade()).earned > after.earned:
+                        after = with_it
+                    else:
+                        transaction.set_rollback(True)
             transaction.set_rollback(after.earned < before.earned and not may_lower)
         return before, after
+
+    def _grade(self) -> Grade:
+        return grade_for(self.work.assignment, self.work.student)
 
 
 def fresh_marks(work: Work) -> FreshMarks:
@@ -56,12 +68,15 @@ def fresh_marks(work: Work) -> FreshMarks:
     sheets = list(Submission.objects.filter(variant__handout__work=work).defer("answers"))
     stored = {sheet.pk: sheet for sheet in sheets}
     failed = [sheet for sheet in sheets if sheet.state == State.FAILED]
-    remarkings, rekeyed, scores_differ = [], [], bool(failed)
+    # What a quiz counts is its last sheet, which is never handed back.
+    refused = [s for s in sheets if s.state == State.HANDED_BACK and not work.assignment.is_quiz]
+    remarkings, rekeyed, now_readable, scores_differ = [], [], [], bool(failed)
     for variant in Variant.objects.filter(handout__work=work).select_related("snapshot"):
         give_way()
         problem = variant.problem.rekeyed()
         if problem.blanks != variant.problem.blanks:
             rekeyed.append((variant, Snapshot(problem=problem.to_dict())))
+        now_readable += _readable([s for s in refused if s.variant_id == variant.pk], problem)
         if not variant.attempts:
             continue
         give_way()
@@ -73,4 +88,17 @@ def fresh_marks(work: Work) -> FreshMarks:
         if rescored or any(old.marks != new.marks for old, new in pairs):
             remarkings.append(remarking)
         scores_differ |= rescored
-    return FreshMarks(work, remarkings, rekeyed, failed, scores_differ)
+    scores_differ |= bool(now_readable)
+    return FreshMarks(work, remarkings, rekeyed, failed, now_readable, scores_differ)
+
+
+def _readable(sheets: list[Submission], problem: Problem) -> list[Submission]:
+    marks = {sheet: grader.grade(problem, sheet.answers) for sheet in sheets}
+    return sorted((s for s in sheets if marks[s].readable), key=lambda s: -marks[s].score)
+
+
+def _mark_afresh(sheet: Submission) -> None:
+    """It becomes the latest attempt, and keeps its time of receipt."""
+    unchanged = Submission.objects.filter(pk=sheet.pk, state=sheet.state)
+    unchanged.update(state=State.PENDING, marked_at=None)
+    mark_pending(sheet.variant_id)
