@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -75,6 +77,19 @@ def test_a_running_quiz_shows_in_no_total_or_export(room):
     assert total(room.ada) == (0, 0)
     assert "Held back" in room.read(room.ada, url(room, "mine"))
     assert export(room, "csv", [quiz])[1][5:7] == ["", "Held until the quiz closes"]
+
+
+def test_an_override_on_a_held_quiz_shows_to_staff_alone_until_the_close(room, clock):
+    quiz = room.quiz()
+    room.start(quiz, room.ada)
+    adjust(room, quiz, room.ada, grade="override", points="4.25")
+    page = room.read(room.instructor, url(room, "work", quiz, room.ada))
+    assert "then 4.25 of 6" in page and 'value="4.25"' in page
+    assert "overridden" in room.read(room.instructor, url(room, "grid"))
+    for address in (url(room, "mine"), quiz.get_absolute_url()):
+        assert not re.search(r"4\.25|overridden|set this grade", room.read(room.ada, address))
+    clock.shift(DAY)
+    assert "4.25" in room.read(room.ada, quiz.get_absolute_url())
 
 
 def test_staff_see_each_sheet_as_it_was_typed(room):

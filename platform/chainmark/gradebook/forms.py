@@ -37,10 +37,8 @@ class AdjustmentForm(ReasonForm):
         initial: dict[str, object] = {"grade": self.EARNED}
         if current.state == State.EXCUSED:
             initial = {"grade": self.EXCUSED}
-        elif current.overridden:
-            initial = {"grade": self.OVERRIDE}
-            if current.points is not None:
-                initial["points"] = Decimal(figure(current.points))
+        elif current.override is not None:
+            initial = {"grade": self.OVERRIDE, "points": Decimal(figure(current.override))}
         super().__init__(data, initial=initial)
         self.possible = current.possible
         self.fields["points"].label = f"Points, out of {figure(current.possible)}"
