@@ -32,7 +32,7 @@ def test_the_guided_experiment_by_keyboard(page):
     assert "0.341" not in page.content()
     check_page(page, "inspector-forecast")
     link(page, "Positive").press("Enter")
-    expect(page.locator("#step")).to_contain_text("Not as you forecast: negative.")
+    expect(page.locator("#step")).to_contain_text("The answer is “Negative”.")
     expect(cells(page, "delta1")).to_have_text("−0.341")
     expect(link(page, "Next")).to_be_focused()
 

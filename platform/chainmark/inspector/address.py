@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import numpy as np
 
 from chainmark.inspector.trial import Trial, Unworkable
-from exercises import TemplateError, notation
+from exercises import TemplateError
 from exercises.functions import ACTIVATION_NAMES, LOSSES
 from exercises.network import MAX_LAYERS, MAX_UNITS, Network, is_step, step_name
 from exercises.problem import as_array
@@ -55,8 +55,14 @@ class Address:
         return query_of(self.fields)
 
     def at(self, step_id: str, forecast: str = "") -> str:
-        fields = self.fields | {"step": step_id, "forecast": forecast}
-        return query_of({key: text for key, text in fields.items() if text})
+        place = {"step": step_id, "forecast": forecast} if forecast else {"step": step_id}
+        return f"?{self._unplaced}{'&' if self._unplaced else ''}{urlencode(place)}"
+
+    @cached_property
+    def _unplaced(self) -> str:
+        """Encoded once, as a large network has some eighty links that each hold all its numbers."""
+        kept = {key: text for key, text in self.fields.items() if key not in ("step", "forecast")}
+        return query_of(kept).removeprefix("?")
 
 
 def query_of(fields: Mapping[str, str]) -> str:
@@ -115,13 +121,8 @@ def _read_trial(query: Mapping[str, str], start: Trial) -> Trial:
             step_id, entry = cell[1], (int(cell[2]), int(cell[3]))
             if step_id not in givens or not np.less(entry, givens[step_id].shape).all():
                 raise Unworkable(f"{key} is not an entry of this network.")
-            givens[step_id][entry] = _read_cell(query[key], cell_name(trial, step_id, entry), key)
+            givens[step_id][entry] = _read_cell(query[key], trial.spoken(step_id, entry), key)
     return replace(trial, givens=givens).checked()
-
-
-def cell_name(trial: Trial, step_id: str, entry: tuple[int, int]) -> str:
-    single = trial.givens[step_id].size == 1
-    return notation.spoken(trial.chain, step_id, None if single else entry)
 
 
 def _read_network(query: Mapping[str, str]) -> Network:

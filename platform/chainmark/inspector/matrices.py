@@ -5,16 +5,23 @@ from typing import NamedTuple
 
 from chainmark.inspector.address import number_text
 from chainmark.inspector.scene import Scene
+from chainmark.inspector.trial import place_of
 from exercises.network import step_name
+
+
+# The template unpacks these, which for thousands of cells is faster than looking up their parts.
+class Field(NamedTuple):
+    place: str
+    name: str
+    text: str
+    spoken: str
 
 
 class Cell(NamedTuple):
     place: str
-    text: str  # rounded, or in full in a field; empty until it is revealed
+    text: str = ""  # rounded; empty until it is revealed
     exact: str = ""
     own: str = ""
-    field: str = ""
-    spoken: str = ""
 
 
 class Matrix(NamedTuple):
@@ -22,9 +29,9 @@ class Matrix(NamedTuple):
     symbol: str
     spoken: str
     shape: str
-    rows: list[list[Cell]]
+    rows: list[list[Field | Cell]]
     role: str  # "current", "read" by the current step, or neither
-    query: str
+    query: str  # empty for a given
 
 
 def given_matrices(scene: Scene) -> list[Matrix]:
@@ -48,25 +55,30 @@ def result_matrices(scene: Scene, stages: Iterable[str]) -> list[tuple[str, list
 
 
 def _matrix(scene: Scene, step_id: str) -> Matrix:
-    rows, columns = scene.trial.values[step_id].shape
-    given = step_id in scene.trial.givens
+    value, given = scene.trial.values[step_id], step_id in scene.trial.givens
+    entry = _field if given else _cell
     return Matrix(
         step_id,
-        scene.symbol(step_id),
-        scene.spoken(step_id),
-        f"{rows} × {columns}",
-        [[_cell(scene, step_id, row, column) for column in range(columns)] for row in range(rows)],
+        scene.wording.symbol(step_id),
+        scene.wording.spoken(step_id),
+        "{} × {}".format(*value.shape),
+        [
+            [entry(scene, step_id, row, column, number) for column, number in enumerate(numbers)]
+            for row, numbers in enumerate(value.tolist())
+        ],
         "current" if step_id == scene.step else "read" if step_id in scene.reads else "",
         "" if given else scene.address.at(step_id),
     )
 
 
-def _cell(scene: Scene, step_id: str, row: int, column: int) -> Cell:
-    place, value = scene.place(step_id, row, column), scene.trial.values[step_id][row, column]
-    if step_id in scene.trial.givens:
-        field, spoken = f"{step_id}.{row}.{column}", scene.spoken(step_id, (row, column))
-        return Cell(place, number_text(value), field=field, spoken=spoken)
+def _field(scene: Scene, step_id: str, row: int, column: int, value: float) -> Field:
+    name, spoken = f"{step_id}.{row}.{column}", scene.wording.spoken(step_id, (row, column))
+    return Field(place_of(step_id, row, column), name, number_text(value), spoken)
+
+
+def _cell(scene: Scene, step_id: str, row: int, column: int, value: float) -> Cell:
+    place = place_of(step_id, row, column)
     if step_id not in scene.revealed:
-        return Cell(place, "")
+        return Cell(place)
     own = scene.own_entry(step_id, row, column)
-    return Cell(place, scene.rounded(value), number_text(value), own)
+    return Cell(place, scene.wording.rounded(value), number_text(value), own)

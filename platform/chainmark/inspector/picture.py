@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from chainmark.inspector.scene import Scene
-from chainmark.inspector.trial import BACKWARD, FORWARD, UPDATE, stage_of
+from chainmark.inspector.trial import BACKWARD, FORWARD, UPDATE, place_of, stage_of
 from chainmark.sheets.diagram import COLUMN, Edge, Layer, Weights, network_diagram
 from exercises.network import MAX_UNITS
 
@@ -25,6 +25,10 @@ class Note(NamedTuple):
     current: bool = False
     astray: bool = False  # the student's own value differs
 
+    @property
+    def look(self) -> str:
+        return _classes(self.tone, current=self.current, long=len(self.text) > 5)
+
 
 class Node(NamedTuple):
     place: str
@@ -36,31 +40,28 @@ class Node(NamedTuple):
     kind: str
 
     @property
-    def current(self) -> bool:
-        return any(note.current for note in (self.value, self.above, self.below))
-
-    @property
-    def astray(self) -> bool:
-        return any(note.astray for note in (self.value, self.above, self.below))
+    def look(self) -> str:
+        notes = self.value, self.above, self.below
+        current, astray = any(n.current for n in notes), any(n.astray for n in notes)
+        return _classes(self.kind, current=current, astray=astray)
 
 
+# The template unpacks these, which for hundreds of wires is faster than looking up their parts.
 class Wire(NamedTuple):
     place: str
-    x1: int
-    y1: int
-    x2: int
-    y2: int
-    weight: int = 1  # from 1 to 4, by size
-    negative: bool = False
-    label: Note = Note("")
-    label_x: int = 0
-    label_y: int = 0
-    crowded: bool = False
+    path: str
+    look: str
 
-    @property
-    def label_reach(self) -> int:
-        """Half the width of the label's box."""
-        return max(24, 5 + 4 * len(self.label.text))
+
+class Tag(NamedTuple):
+    """A wire's label."""
+
+    place: str
+    at: str
+    box: str
+    look: str
+    text: str
+    text_look: str
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,9 @@ class Picture:
     description: str
     nodes: list[Node]
     wires: list[Wire]
-    links: list[Wire]  # into the loss
+    tags: list[Tag]
+    links: list[str]  # the paths into the loss
+    crowded: bool
     captions: list[tuple[int, str]]
     radius: int = RADIUS
 
@@ -90,19 +93,25 @@ def picture_of(scene: Scene) -> Picture:
     if diagram.loss:
         x, y = _x(diagram.loss[0]) - 60, _y(diagram.loss[1])
         outputs = nodes[-units[-1] :]
-        links = [Wire(node.place, node.x, node.y, x, y) for node in outputs]
-        links.append(Wire("target-0", x, y - 44, x, y))
+        links = [*(f"M{node.x} {node.y}L{x} {y}" for node in outputs), f"M{x} {y}v-44"]
         nodes += _loss(scene, x, y)
         captions.append((x, "loss L"))
+    wired = [_wire(scene, layer, edge) for layer in diagram.weights for edge in layer.edges]
     return Picture(
         width=captions[-1][0] + _x(diagram.layers[0].x),
         height=_y(diagram.height) - BOTTOM_TRIM,
         description=diagram.description,
         nodes=nodes,
-        wires=[_wire(scene, layer, edge) for layer in diagram.weights for edge in layer.edges],
+        wires=[wire for wire, _ in wired],
+        tags=[tag for _, tag in wired if tag.text],
+        crowded=any(len(layer.edges) > MOST_LABELS for layer in diagram.weights),
         links=links,
         captions=captions,
     )
+
+
+def _classes(*always: str, **maybe: bool) -> str:
+    return " ".join([*always, *(name for name, holds in maybe.items() if holds)])
 
 
 def _x(x: int) -> int:
@@ -114,7 +123,7 @@ def _y(y: int) -> int:
 
 
 def _caption(scene: Scene, layer: Layer) -> str:
-    return f"{layer.caption} {scene.letter('a' if layer.number else 'x')}"
+    return f"{layer.caption} {scene.wording.lettered('a' if layer.number else 'x')}"
 
 
 def _note(scene: Scene, step_id: str, row: int, column: int, name: str = "") -> Note:
@@ -127,7 +136,7 @@ def _note(scene: Scene, step_id: str, row: int, column: int, name: str = "") -> 
     if step_id in trial.givens:
         return Note(f"{named}{value + 0.0:.4g}".replace("-", "−"))
     astray = bool(scene.own_entry(step_id, row, column))
-    return Note(named + scene.rounded(value), stage_of(step_id).lower(), current, astray)
+    return Note(named + scene.wording.rounded(value), stage_of(step_id).lower(), current, astray)
 
 
 def _units(scene: Scene, layer: Layer) -> Iterator[Node]:
@@ -139,7 +148,9 @@ def _units(scene: Scene, layer: Layer) -> Iterator[Node]:
             below = _beneath(scene, number, row)
         else:
             value = _note(scene, "x", row, column)
-            above = Note(scene.letter("x") + (chr(ord("₁") + row) if layer.size > 1 else ""))
+            above = Note(
+                scene.wording.lettered("x") + (chr(ord("₁") + row) if layer.size > 1 else "")
+            )
             below = Note("")
         kind = "unit" if number else "input"
         yield Node(f"unit-{number}-{row}", _x(layer.x), _y(unit.y), value, above, below, kind)
@@ -166,14 +177,14 @@ def _loss(scene: Scene, x: int, y: int) -> list[Node]:
     listed = ", ".join(f"{target + 0.0:.4g}" for target in targets).replace("-", "−")
     target = Note("y" if len(listed) > 14 else f"y = {listed}")
     after = _note(scene, "loss_new", 0, 0, "new L") if scene.stage == UPDATE else Note("")
-    places = " ".join(scene.place("y", row, 0) for row in range(len(targets)))
+    places = " ".join(place_of("y", row, 0) for row in range(len(targets)))
     return [
         Node("loss", x, y, _note(scene, "loss", 0, 0), Note(""), after, "loss"),
         Node(places, x, y - 14, Note(""), target, Note(""), "target"),
     ]
 
 
-def _wire(scene: Scene, weights: Weights, edge: Edge) -> Wire:
+def _wire(scene: Scene, weights: Weights, edge: Edge) -> tuple[Wire, Tag]:
     entry, given = (edge.row, edge.column), f"W{weights.layer}"
     x1, y1, x2, y2 = _x(weights.x1), _y(edge.y1), _x(weights.x2), _y(edge.y2)
     label = _note(scene, _WEIGHT_STEPS[scene.stage].format(weights.layer), *entry)
@@ -181,13 +192,14 @@ def _wire(scene: Scene, weights: Weights, edge: Edge) -> Wire:
     # Labels sit away from the middle, where wires cross, on the side that has more units.
     rows, columns = scene.trial.chain.shape(given)
     along = 0.5 if min(rows, columns) == 1 else 0.37 if columns >= rows else 0.63
-    return Wire(
-        scene.place(given, *entry),
-        *(x1, y1, x2, y2),
-        weight=min(4, 1 + int(2 * abs(weight))),
-        negative=weight < 0,
-        label=label if label.text else _note(scene, given, *entry),
-        label_x=round(x1 + along * (x2 - x1)),
-        label_y=round(y1 + along * (y2 - y1)),
-        crowded=len(weights.edges) > MOST_LABELS,
+    at = f"{round(x1 + along * (x2 - x1))} {round(y1 + along * (y2 - y1))}"
+    label = label if label.text else _note(scene, given, *entry)
+    reach = max(14, 4 * len(label.text) - 5)
+    place, thickness = place_of(given, *entry), f"weight-{min(4, 1 + int(2 * abs(weight)))}"
+    state = _classes(crowded=len(weights.edges) > MOST_LABELS, astray=label.astray)
+    look = _classes(thickness, state, negative=weight < 0, current=label.current)
+    box = f"M-{reach}-10H{reach}a10 10 0 0 1 0 20H-{reach}a10 10 0 0 1 0-20"
+    return (
+        Wire(place, f"M{x1} {y1}L{x2} {y2}", look),
+        Tag(place, at, box, state, label.text, label.look),
     )

@@ -1,7 +1,5 @@
 """One moment of the Inspector: which step is current, what is revealed, and where to go next."""
 
-import math
-import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,11 +8,9 @@ from chainmark.inspector import experiment
 from chainmark.inspector.address import Address, query_of, trial_fields
 from chainmark.inspector.own_work import OwnWork
 from chainmark.inspector.trial import BACKWARD, FORWARD, STAGES, UPDATE, Trial, stage_of
-from exercises import MISTAKES, Forecast, Mistake, SolutionStep, notation
-from exercises.network import MATRICES, SCALARS, step_name
+from chainmark.inspector.wording import Wording
+from exercises import MISTAKES, Forecast, Mistake, SolutionStep
 from exercises.rounding import Precision
-from exercises.solutions import solved_step
-from exercises.written import grid_tex
 
 OPEN = "open"
 THREE_DECIMALS = Precision(3)
@@ -24,9 +20,6 @@ _PURPOSES = {
     BACKWARD: "Carry the error back",
     UPDATE: "Test a step",
 }
-# The opening unit sits on hidden activations h and gives a probability p.
-_OPENING_LETTERS = {"x": "h", "a": "p"}
-_LONE_LETTER = re.compile(r"(?<![A-Za-z\\])[xa](?![A-Za-z])")
 
 
 class StageLink(NamedTuple):
@@ -45,6 +38,12 @@ class Scene:
     @property
     def trial(self) -> Trial:
         return self.requested.trial
+
+    @cached_property
+    def wording(self) -> Wording:
+        opening = experiment.opening_trial()
+        alike = replace(self.trial.network, hold_bias=opening.network.hold_bias) == opening.network
+        return Wording(self.trial, self.precision, alike and self.requested.start is opening)
 
     @cached_property
     def exploring(self) -> bool:
@@ -117,13 +116,7 @@ class Scene:
 
     @cached_property
     def solved(self) -> SolutionStep:
-        trial = self.trial
-        step = solved_step(trial.chain, trial.chain.steps[self.step], trial.values, self.precision)
-        # The result is rounded as in the two views, so that all three read alike.
-        result = grid_tex(map(self._rounded_tex, row) for row in trial.values[self.step])
-        working = self._lettered(f"{step.working.rpartition(' = ')[0]} = {result}")
-        equation = self._lettered(step.equation)
-        return replace(step, title=self.title(self.step), equation=equation, working=working)
+        return self.wording.solved(self.step)
 
     @property
     def progress(self) -> str:
@@ -189,83 +182,32 @@ class Scene:
     @property
     def spread(self) -> list[tuple[str, str, str]]:
         """Each step that the student's entries put wrong: its symbol, name and query."""
-        return [(self.symbol(s), self.spoken(s), self.address.at(s)) for s in self.own.values]
+        wording = self.wording
+        return [(wording.symbol(s), wording.spoken(s), self.address.at(s)) for s in self.own.values]
 
     @property
     def announcement(self) -> str:
-        said = f"{self.progress}. {self.title(self.step)}"
+        said = f"{self.progress}. {self.wording.title(self.step)}"
         if self.waiting:
             return f"{said}: make a forecast."
         if self.forecast:
             said = f"Your forecast was {'right' if self.forecast_was_right else 'wrong'}. {said}"
         return f"{said}: {self.in_words(self.step)}."
 
-    def title(self, step_id: str) -> str:
-        title = notation.title(self.trial.chain, step_id)
-        return title.replace("Output", "Prediction") if self._opening_unit else title
-
-    def symbol(self, step_id: str) -> str:
-        return self._lettered(notation.symbol(self.trial.chain, step_id))
-
-    def spoken(self, step_id: str, entry: notation.Entry = None) -> str:
-        single = self.trial.values[step_id].size == 1
-        return self._lettered(notation.spoken(self.trial.chain, step_id, None if single else entry))
-
-    def letter(self, kind: str) -> str:
-        return self._lettered(kind)
-
-    def in_words(self, step_id: str, own: bool = False) -> str:
-        rows = (self.own.values if own else self.trial.values)[step_id]
-        return "; ".join(", ".join(map(self.rounded, row)) for row in rows)
+    def in_words(self, step_id: str) -> str:
+        return self.wording.listed(self.trial.values[step_id])
 
     @property
     def own_in_words(self) -> str:
-        return self.in_words(self.step, own=True) if self.step in self.own.values else ""
+        own = self.own.values.get(self.step)
+        return "" if own is None else self.wording.listed(own)
 
     def own_entry(self, step_id: str, row: int, column: int) -> str:
         """The student's value, where it is not the right one."""
-        right = self.trial.values[step_id]
-        own = self.own.values.get(step_id, right)[row, column]
-        return "" if own == right[row, column] else self.rounded(own)
-
-    def rounded(self, value: float) -> str:
-        """A tiny value keeps two digits, so that it never reads as zero."""
-        if not math.isfinite(value):
-            return "undefined"
-        digits = self.precision.digits
-        smallest = 0.1 if self.precision.significant else 10.0 ** (1 - digits)
-        if value == 0 or smallest <= abs(value) < 1e5:
-            text = f"{value + 0.0:.{digits}f}" if value else "0"
-        else:
-            text = f"{value:#.{digits if self.precision.significant else 2}g}"
-            text = re.sub(r"e\+?(-?)0?", r"e\1", text)
-        return text.replace("-", "−")
-
-    def place(self, step_id: str, row: int, column: int) -> str:
-        """Entries with one place light up together: they are about one weight or one unit."""
-        kind, layer, _, _ = step_name(step_id)
-        if kind in MATRICES:
-            return f"weight-{layer}-{row}-{column}"
-        if kind in SCALARS:
-            return kind
-        return f"target-{row}" if kind == "y" else f"unit-{layer}-{row}"
-
-    @cached_property
-    def _opening_unit(self) -> bool:
-        opening, network = experiment.opening_trial(), self.trial.network
-        alike = (network.activations, network.loss) == (
-            opening.network.activations,
-            opening.network.loss,
-        )
-        return alike and self.requested.start is opening
-
-    def _rounded_tex(self, value: float) -> str:
-        return re.sub(r"e(.*)", r" \\times 10^{\1}", self.rounded(value).replace("−", "-"))
-
-    def _lettered(self, text: str) -> str:
-        if not self._opening_unit:
-            return text
-        return _LONE_LETTER.sub(lambda match: _OPENING_LETTERS[match[0]], text)
+        own = self.own.values.get(step_id)
+        if own is None or own[row, column] == self.trial.values[step_id][row, column]:
+            return ""
+        return self.wording.rounded(own[row, column])
 
     def _forecast_before(self, step_id: str) -> Forecast | None:
         # The forecasts about the update suppose a step that moves.

@@ -9,7 +9,7 @@ import numpy as np
 
 from exercises import notation
 from exercises.chain import Chain, chain_for
-from exercises.network import Network, step_name
+from exercises.network import MATRICES, SCALARS, Network, step_name
 from exercises.rounding import Array
 from exercises.working import exact_values
 
@@ -31,6 +31,16 @@ class Unworkable(ValueError):
 def stage_of(step_id: str) -> str:
     name = step_name(step_id)
     return UPDATE if name.case else FORWARD if name.kind in _FORWARD_KINDS else BACKWARD
+
+
+def place_of(step_id: str, row: int, column: int) -> str:
+    """Entries with one place light up together: they are about one weight or one unit."""
+    kind, layer, _, _ = step_name(step_id)
+    if kind in MATRICES:
+        return f"weight-{layer}-{row}-{column}"
+    if kind in SCALARS:
+        return kind
+    return f"target-{row}" if kind == "y" else f"unit-{layer}-{row}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +75,10 @@ class Trial:
     def steps_in(self, stage: str) -> list[str]:
         return [step_id for step_id in self.steps if stage_of(step_id) == stage]
 
+    def spoken(self, step_id: str, entry: notation.Entry = None) -> str:
+        single = self.chain.shape(step_id) == (1, 1)
+        return notation.spoken(self.chain, step_id, None if single else entry)
+
     def with_rate(self) -> Self:
         """With a learning rate, if that is all that an update lacks."""
         if "eta" in self.givens or not self.whole:
@@ -85,8 +99,7 @@ class Trial:
             raise Unworkable("Nothing can be worked out from these numbers. Give x and W1 too.")
         for name in ("eta", "decay"):
             if name in self.givens and self.givens[name].item() < 0:
-                spoken = notation.spoken(self.chain, name)
-                raise Unworkable(f"{spoken} cannot be negative.", f"{name}.0.0")
+                raise Unworkable(f"{self.spoken(name)} cannot be negative.", f"{name}.0.0")
         # Otherwise δ = a − y would not be the slope of the loss that is shown.
         softmax = (self.network.activations[-1], self.network.loss) == ("softmax", "cross_entropy")
         if softmax and "y" in self.givens and not np.allclose(self.givens["y"].sum(axis=0), 1):

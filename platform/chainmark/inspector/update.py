@@ -50,7 +50,7 @@ class Preview:
     @property
     def held(self) -> list[str]:
         givens = self.scene.trial.givens
-        return [self.scene.symbol(g) for g in givens if g != "eta" and g not in self.moved]
+        return [self.scene.wording.symbol(g) for g in givens if g != "eta" and g not in self.moved]
 
     @property
     def bias_switch(self) -> str:
@@ -80,7 +80,8 @@ class Preview:
             return None
         before, after = (self.scene.trial.values[s].item() for s in ("loss", "loss_new"))
         way = "lower" if after < before else "higher" if after > before else "unchanged"
-        return self.scene.rounded(before), self.scene.rounded(after), way
+        rounded = self.scene.wording.rounded
+        return rounded(before), rounded(after), way
 
     @cached_property
     def steepness(self) -> float:

@@ -3,8 +3,9 @@
 let pointed = [];
 
 export function relight() {
-  for (const element of document.querySelectorAll("[data-place]")) {
-    element.classList.toggle("lit", placesOf(element).some((place) => pointed.includes(place)));
+  for (const element of document.querySelectorAll(".lit")) element.classList.remove("lit");
+  for (const place of pointed) {
+    for (const element of document.querySelectorAll(`[data-place~="${place}"]`)) element.classList.add("lit");
   }
 }
 

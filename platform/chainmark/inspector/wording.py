@@ -1,0 +1,65 @@
+"""How the Inspector names a trial's steps, and writes their values."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+
+from chainmark.inspector.trial import Trial
+from exercises import SolutionStep, notation
+from exercises.rounding import Array, Precision
+from exercises.solutions import solved_step
+from exercises.written import grid_tex
+
+# The opening unit sits on hidden activations h and gives a probability p.
+_OPENING_LETTERS = {"x": "h", "a": "p"}
+_LONE_LETTER = re.compile(r"(?<![A-Za-z\\])[xa](?![A-Za-z])")
+
+
+@dataclass(frozen=True)
+class Wording:
+    trial: Trial
+    precision: Precision
+    is_opening_unit: bool
+
+    def title(self, step_id: str) -> str:
+        title = notation.title(self.trial.chain, step_id)
+        return title.replace("Output", "Prediction") if self.is_opening_unit else title
+
+    def symbol(self, step_id: str) -> str:
+        return self.lettered(notation.symbol(self.trial.chain, step_id))
+
+    def spoken(self, step_id: str, entry: notation.Entry = None) -> str:
+        return self.lettered(self.trial.spoken(step_id, entry))
+
+    def lettered(self, text: str) -> str:
+        if not self.is_opening_unit:
+            return text
+        return _LONE_LETTER.sub(lambda match: _OPENING_LETTERS[match[0]], text)
+
+    def solved(self, step_id: str) -> SolutionStep:
+        trial = self.trial
+        step = solved_step(trial.chain, trial.chain.steps[step_id], trial.values, self.precision)
+        # The result is rounded as in the two views, so that all three read alike.
+        result = grid_tex(map(self._rounded_tex, row) for row in trial.values[step_id])
+        working = self.lettered(f"{step.working.rpartition(' = ')[0]} = {result}")
+        equation = self.lettered(step.equation)
+        return replace(step, title=self.title(step_id), equation=equation, working=working)
+
+    def listed(self, array: Array) -> str:
+        return "; ".join(", ".join(map(self.rounded, row)) for row in array)
+
+    def rounded(self, value: float) -> str:
+        """A tiny value keeps two digits, so that it never reads as zero."""
+        if not math.isfinite(value):
+            return "undefined"
+        digits = self.precision.digits
+        smallest = 0.1 if self.precision.significant else 10.0 ** (1 - digits)
+        if value == 0 or smallest <= abs(value) < 1e5:
+            text = f"{value + 0.0:.{digits}f}" if value else "0"
+        else:
+            text = f"{value:#.{digits if self.precision.significant else 2}g}"
+            text = re.sub(r"e\+?(-?)0?", r"e\1", text)
+        return text.replace("-", "−")
+
+    def _rounded_tex(self, value: float) -> str:
+        return re.sub(r"e(.*)", r" \\times 10^{\1}", self.rounded(value).replace("−", "-"))
