@@ -13,12 +13,17 @@ from exercises.working import Working
 from grader import grade
 
 
-def sheet_of(problem: Problem, kind: Kind, rng: Random) -> Sheet:
+def answers_of(problem: Problem, kind: Kind, rng: Random) -> dict[str, str]:
     answers = {blank.id: blank.answer for blank in problem.blanks}
     if kind != "right":
         answers = _mistaken(problem, answers, rng)
     if kind == "unreadable":
         answers[rng.choice([b.id for b in problem.blanks if b.kind != "choice"])] = "0.4.2 +"
+    return answers
+
+
+def sheet_of(problem: Problem, kind: Kind, rng: Random) -> Sheet:
+    answers = answers_of(problem, kind, rng)
     fields = [("forecast", problem.forecast.answer)] if problem.forecast else []
     for blank in problem.blanks:
         shape, text = grid_shape(blank), answers[blank.id]
@@ -31,7 +36,7 @@ def _mistaken(problem: Problem, right: dict[str, str], rng: Random) -> dict[str,
     """One wrong rule, carried through the rest of the working to four decimals."""
     chain, givens = problem.chain, problem.arrays
     asked = {b.step: b for b in problem.blanks if b.step and b.key and b.entry is None}
-    while True:
+    for _ in range(100 * bool(asked)):
         step = rng.choice(list(asked))
         if not (swaps := swaps_for(chain, step, frozenset({*givens, *asked} - {step}))):
             continue
@@ -44,3 +49,8 @@ def _mistaken(problem: Problem, right: dict[str, str], rng: Random) -> dict[str,
         marked = grade(problem, right | typed)
         if marked.readable and not marked.solved:
             return right | typed
+    # Formulas, shapes and choices: the first blank gets an answer of the right kind.
+    first = problem.blanks[0]
+    others = [option.id for option in first.options if option.id != first.answer]
+    wrong_text = "9×9" if first.kind == "shape" else f"2*({first.answer})"
+    return right | {first.id: rng.choice(others or [wrong_text])}

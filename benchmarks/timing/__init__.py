@@ -1,0 +1,1 @@
+"""What features.py times. Its modules need Django to be set up."""
