@@ -10,8 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from exercises.rounding import Array, Rounded, Value
-from exercises.symbolic import Expr, compiled, sympy
-from exercises.symbolic import tex as tex
+from exercises.symbolic import Expr, compiled, sympy, tex
 from exercises.written import Term, applied
 
 # Beyond this the curves are flat to 65 digits, and their exponentials would overflow.

@@ -25,6 +25,7 @@ from grader.diagnosis import FOLLOWS, Finding, Fit
 from grader.marks import Mark
 
 _TOO_EARLY = Finding(FOLLOWS, (Fit("rounded-too-early"),))
+_ADVICE = "Check the rule that you used, each number that you put into it, and the signs."
 _GUESSED = "One number in every blank shows no method, so nothing is followed through."
 _NOTHING_LEFT = (
     "Your earlier answers leave next to nothing here, and zeros earn no follow-through credit. "
@@ -88,15 +89,15 @@ class OwnWorking:
             routes.append(entries)
         taught = routes[0] if routes else beside_key(answer, self.precision)
         wrong = [entry for entry, right in zip(taught, accepted, strict=True) if not right]
-        mark = partly_right(answer, accepted, self._where_to_look(step_id))
-        if not any(answer.entries) and self._built_on_a_mistake(step_id):
-            return Finding(mark)  # zeros are no evidence of a method, right or wrong
-        if all(entry.vague for entry in wrong):
-            return Finding(mark, slips(wrong))
-        fits = (*self._wrong_rules(answer, step_id), *slips(wrong))
-        if not fits:
-            self.unexplained.append((answer, step_id))
-        return Finding(mark, fits)
+        fits: tuple[Fit, ...] = ()
+        # Zeros are no evidence of a method, right or wrong.
+        if any(answer.entries) or not self._built_on_a_mistake(step_id):
+            fits = slips(wrong)
+            if not all(entry.vague for entry in wrong):
+                fits = (*self._wrong_rules(answer, step_id), *fits)
+                self.unexplained += [] if fits else [(answer, step_id)]
+        advice = _ADVICE if fits else self._where_to_look(step_id)
+        return Finding(partly_right(answer, accepted, advice), fits)
 
     def _by_right_rule(self, answer: Answer, step_id: str) -> Iterator[list[Entry]]:
         """The answer beside what the student's entries give, by each honest route."""
@@ -157,12 +158,11 @@ class OwnWorking:
                 f"It does not follow from your own {notation.listed(self.chain, spoilt)} either, "
                 "so something else went wrong on the way here."
             )
-        advice = "Check the rule that you used, each number that you put into it, and the signs."
         if own:
             verb = "is" if len(own) == 1 else "are"
             start = f"Your {notation.listed(self.chain, own)} {verb} right"
-            return f"{start}, so the trouble comes after that. {advice}"
-        return advice
+            return f"{start}, so the trouble comes after that. {_ADVICE}"
+        return _ADVICE
 
     def _built_on_a_mistake(self, step_id: str) -> bool:
         routes = (route for step in self.chain.leading_to(step_id) for route in step.routes)
