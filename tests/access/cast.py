@@ -2,8 +2,12 @@
 
 from types import SimpleNamespace
 
+from django.conf import settings
+from django.test import Client
+
 from chainmark.accounts.models import User
 from chainmark.courses import enrolling
+from chainmark.courses.access import STUDENT_VIEW
 from chainmark.courses.models import Course, Enrolment, Role, Section
 
 SIGNED_OUT = "signed_out"
@@ -61,3 +65,19 @@ def make_cast():
     return SimpleNamespace(
         users=users, seats=seats, course=course, other_course=other_course, lab_a=lab_a, lab_b=lab_b
     )
+
+
+def act_as(client, cast, role):
+    client.cookies.clear()
+    if role != SIGNED_OUT:
+        client.cookies[settings.SESSION_COOKIE_NAME] = cast.sessions[role]
+
+
+def session_of(cast, role):
+    client = Client()
+    client.force_login(cast.users[role])
+    session = client.session
+    if role == PREVIEWER:
+        session[STUDENT_VIEW] = [cast.course.pk]
+        session.save()
+    return session.session_key

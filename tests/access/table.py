@@ -9,6 +9,10 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
+from django.urls import reverse
+
+from tests.access.cast import SIGNED_IN, make_cast, session_of
+
 
 @dataclass(frozen=True)
 class Row:
@@ -24,6 +28,12 @@ class Row:
     # Statuses that also mean "let in", such as the 400 of a protocol's endpoint to an empty call.
     also: tuple[int, ...] = ()
 
+    def url(self, cast):
+        return reverse(self.name, args=self.args(cast))
+
+    def posted(self, cast):
+        return self.data(cast) if callable(self.data) else self.data
+
 
 def in_course(*more):
     """The arguments of an address under the cast's course: its id, then each `more(cast).pk`."""
@@ -34,3 +44,17 @@ def tables():
     names = sorted(path.stem for path in (Path(__file__).parent / "tables").glob("*.py"))
     found = [import_module(f"tests.access.tables.{name}") for name in names]
     return sorted(found, key=lambda table: getattr(table, "ORDER", 50))
+
+
+def every_row():
+    return [row for table in tables() for row in table.ROWS]
+
+
+def prepared_cast():
+    """The cast, signed in, with all that the tables' addresses name."""
+    cast = make_cast()
+    for table in tables():
+        if hasattr(table, "prepare"):
+            table.prepare(cast)
+    cast.sessions = {role: session_of(cast, role) for role in SIGNED_IN}
+    return cast

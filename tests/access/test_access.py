@@ -8,28 +8,21 @@ import pytest
 from django.conf import settings
 from django.core.cache import cache
 from django.db import connection, transaction
-from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from chainmark.courses.access import STUDENT_VIEW
 from tests.access import cast as who
-from tests.access.table import tables
+from tests.access.table import every_row, prepared_cast
 
 pytestmark = pytest.mark.django_db
 
-ROWS = [row for table in tables() for row in table.ROWS]
+ROWS = every_row()
 WRITE = re.compile(r'\s*(INSERT INTO|UPDATE|DELETE FROM) "(?!django_session)')
 
 
 @pytest.fixture(scope="module")
 def cast(django_db_setup, django_db_blocker):
     with django_db_blocker.unblock(), transaction.atomic():
-        cast = who.make_cast()
-        for table in tables():
-            if hasattr(table, "prepare"):
-                table.prepare(cast)
-        cast.sessions = {role: session_of(cast, role) for role in who.SIGNED_IN}
-        yield cast
+        yield prepared_cast()
         transaction.set_rollback(True)
 
 
@@ -42,22 +35,10 @@ def bare_refusals(monkeypatch, settings):
     settings.MIDDLEWARE = [name for name in settings.MIDDLEWARE if "whitenoise" not in name]
 
 
-def session_of(cast, role):
-    client = Client()
-    client.force_login(cast.users[role])
-    session = client.session
-    if role == who.PREVIEWER:
-        session[STUDENT_VIEW] = [cast.course.pk]
-        session.save()
-    return session.session_key
-
-
 def visit(client, cast, role, method, url, data):
     """The status, with 401 for a redirect to sign in, and whether anything was written."""
-    client.cookies.clear()
+    who.act_as(client, cast, role)
     cache.clear()
-    if role != who.SIGNED_OUT:
-        client.cookies[settings.SESSION_COOKIE_NAME] = cast.sessions[role]
     writes = []
 
     def watch(execute, sql, *rest):
@@ -74,8 +55,7 @@ def visit(client, cast, role, method, url, data):
 
 
 def faults(client, cast, row):
-    url = reverse(row.name, args=row.args(cast))
-    data = row.data(cast) if callable(row.data) else row.data
+    url, data = row.url(cast), row.posted(cast)
     for role in sorted(who.ANYONE):
         got = {method: visit(client, cast, role, method, url, data) for method in ("GET", "POST")}
         posters = row.allowed if row.may_post is None else row.may_post
@@ -122,7 +102,7 @@ NESTED = {name for name, route in routes() if re.match(r"courses/<int:course_id>
 @pytest.mark.parametrize("row", [row for row in ROWS if row.name in NESTED], ids=lambda r: r.name)
 def test_ones_own_course_does_not_reach_anothers_objects(client, cast, row):
     url = reverse(row.name, args=[cast.other_course.pk, *row.args(cast)[1:]])
-    data = row.data(cast) if callable(row.data) else row.data
+    data = row.posted(cast)
     for role in (who.OUTSIDE_INSTRUCTOR, who.OUTSIDE_STUDENT):
         for method in ("GET", "POST"):
             status, wrote = visit(client, cast, role, method, url, data)
