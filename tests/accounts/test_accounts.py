@@ -1,4 +1,3 @@
-import re
 from datetime import timedelta
 
 import pytest
@@ -83,13 +82,19 @@ def test_the_set_up_link_creates_only_the_first_administrator(client, make_user)
     assert client.post(issue_link(None), details | {"email": "b@example.edu"}).status_code == 410
 
 
-def test_a_password_is_reset_by_mail(client, settings, mailoutbox):
+def test_only_an_account_gets_a_reset_mail(client, settings, mailoutbox, student):
     settings.MAIL_ENABLED = True
+    addresses = ("nobody@example.edu", student.email)
+    sent = [client.post("/accounts/password/reset/", {"email": each}) for each in addresses]
+    assert sent[0].url == sent[1].url
+    assert [mail.to for mail in mailoutbox] == [[student.email]]
+
+
+def test_changing_a_password_takes_the_current_one(client):
     sign_up(client)
-    client.logout()
-    client.post("/accounts/password/reset/", {"email": "ada@example.edu"})
-    form = client.get(re.search(r"http\S+/key/\S+", mailoutbox[0].body)[0]).url
-    client.post(form, {"password1": "a newer one", "password2": "a newer one"})
+    change = {"oldpassword": "a guess", "password1": "a newer one"}
+    assert "not your current password" in client.post("/accounts/password/change/", change).text
+    client.post("/accounts/password/change/", change | {"oldpassword": PASSWORD})
     assert signs_in(client, "ada@example.edu", "a newer one")
 
 

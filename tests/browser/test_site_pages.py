@@ -1,4 +1,4 @@
-"""The pages around the work: signing in, one's account, and each way of being turned away."""
+"""Getting in and back in, on a phone. `test_every_page.py` looks at each page by itself."""
 
 import re
 
@@ -7,63 +7,74 @@ from django.template.loader import render_to_string
 from playwright.sync_api import expect
 
 from chainmark.accounts.links import issue_link
-from chainmark.sheets import rules
-from tests.support.pages import check_page
+from tests.support.pages import PHONE, check_page
+
+PASSWORD = "gradient descends"
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page(viewport=PHONE, has_touch=True, is_mobile=True)
 
 
 def press(page, name):
-    page.get_by_role("button", name=name).click()
+    page.get_by_role("button", name=name).tap()
 
 
-def test_a_newcomer_is_told_what_to_fix(page, student):
+def follow(page, name):
+    page.get_by_role("link", name=name).tap()
+
+
+def sign_in_with(page, password):
+    page.get_by_label("E-mail address or username").fill("student@example.edu")
+    page.get_by_label("Password").fill(password)
+    press(page, "Sign in")
+
+
+def test_a_newcomer_signs_up_forgets_the_password_and_gets_back_in(page, settings, mailoutbox):
+    settings.MAIL_ENABLED = True
     page.goto("/")
-    check_page(page, "welcome")
-    page.get_by_role("link", name="Start practising").click()
+    follow(page, "Start practising")
     page.get_by_label("Your name").fill("Student")
-    page.get_by_label("E-mail address").fill(student.email)
+    page.get_by_label("E-mail address").fill("student@example.edu")
     page.get_by_label("Password").fill("short")
     press(page, "Create my account")
     expect(page.get_by_text("too short")).to_be_visible()
-    check_page(page, "signup")
+    page.get_by_label("Password").fill("soon forgotten")
+    press(page, "Show")
+    expect(page.get_by_label("Password")).to_have_attribute("type", "text")
+    press(page, "Create my account")
+    follow(page, "Account of Student")
+    press(page, "Sign out")
 
-    page.goto("/accounts/login/")
-    page.get_by_label("E-mail address or username").fill(student.email)
-    page.get_by_label("Password").fill("forgotten")
-    press(page, "Sign in")
-    expect(page.get_by_text("do not match")).to_be_visible()
-    check_page(page, "login")
-    page.get_by_role("link", name="Forgot your password?").click()
-    expect(page.get_by_text("Ask your instructor")).to_be_visible()
+    follow(page, "I have an account")
+    sign_in_with(page, PASSWORD)
+    expect(page.get_by_role("alert")).to_contain_text("do not match")
+    check_page(page, "login-refused")
+    follow(page, "Forgot your password?")
+    page.get_by_label("E-mail address").fill("student@example.edu")
+    press(page, "Send me a link")
+    expect(page.get_by_role("heading", name="Check your mail")).to_be_visible()
+    page.goto(re.search(r"http\S+", mailoutbox[0].body)[0])
+    page.get_by_label("New password").fill(PASSWORD)
+    press(page, "Set my password")
+    page.get_by_role("main").get_by_role("link", name="Sign in").tap()
+    sign_in_with(page, PASSWORD)
+    expect(page.get_by_role("heading", name="Practice", exact=True)).to_be_visible()
 
 
-def test_a_link_sets_a_password_and_then_is_spent(page, student):
-    link = issue_link(student, next_url="/accounts/", choose_password=True)
+def test_a_link_sets_a_password_and_once_spent_is_no_dead_end(page, student):
+    link = issue_link(student, choose_password=True)
     page.goto(link)
-    check_page(page, "link")
-    page.get_by_label("New password").fill("gradient descends")
+    page.get_by_label("New password").fill(PASSWORD)
     press(page, "Continue")
-    expect(page.get_by_role("heading", name="Your account")).to_be_visible()
-    check_page(page, "account")
-    page.get_by_role("link", name="Change password").click()
-    check_page(page, "password")
+    page.wait_for_url("/practice/")
     assert page.goto(link).status == 410
-    check_page(page, "link-spent")
+    follow(page, "Carry on as Student")
+    page.wait_for_url("/practice/")
 
 
-def test_no_refusal_is_a_dead_end(page, sign_in, student, monkeypatch):
-    closure = rules.Closure("A quiz is running.", rules.Link("Back to the quiz", "/"))
-    sign_in(page, student)
-    assert page.goto("/nowhere/").status == 404
-    check_page(page, "not-found")
-    assert page.goto("/inspector/?x=nan").status == 400
-    check_page(page, "inspector-unworkable")
-    monkeypatch.setattr(rules, "aids_closure", lambda *_: closure)
-    assert page.goto("/practice/").status == 403
-    expect(page.get_by_role("link", name="Back to the quiz")).to_be_visible()
-    check_page(page, "closed")
-
-
-@pytest.mark.parametrize("fault", ["400", "403", "403_csrf", "429", "500"])
-def test_the_other_faults_share_that_page_and_need_no_request(fault):
+@pytest.mark.parametrize("fault", ["400", "403", "403_csrf", "404", "429", "500"])
+def test_each_fault_offers_a_way_on_and_needs_no_request(fault):
     page = render_to_string(f"{fault}.html")
     assert re.search(r'<div class="empty">\s*<h1>.+Go to the start', page, re.DOTALL)

@@ -8,6 +8,7 @@ class Adapter(DefaultAccountAdapter):
     error_messages = {
         **DefaultAccountAdapter.error_messages,
         "email_taken": "There is already an account with this address. Sign in instead.",
+        "enter_current_password": "That is not your current password.",
         "email_password_mismatch": "That address and password do not match an account.",
         "username_password_mismatch": "That username and password do not match an account.",
     }

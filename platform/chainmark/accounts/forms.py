@@ -1,23 +1,21 @@
 from typing import Any
 
-from allauth.account.forms import LoginForm, SignupForm
+from allauth.account import forms as allauth
 from allauth.account.models import EmailAddress
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.core.validators import RegexValidator
 
 from chainmark.accounts.models import User
+from chainmark.accounts.signup import NameForm
 
 PASSWORD_HELP = "At least 8 characters."
 USERNAME = RegexValidator(r"^[\w.-]+\Z", "Use only letters, digits, dots, hyphens and underscores.")
 
 
-class AccountForm(forms.Form):
+class AccountForm(NameForm):
     """Changes the named details of one user."""
 
-    name = forms.CharField(
-        label="Your name", max_length=200, widget=forms.TextInput({"autocomplete": "name"})
-    )
     email = forms.EmailField(
         label="E-mail address", max_length=254, widget=forms.EmailInput({"autocomplete": "email"})
     )
@@ -67,24 +65,41 @@ class AccountForm(forms.Form):
         return value
 
 
-class SignInForm(LoginForm):
+class InOurWords(forms.Form):
+    """allauth's forms with the site's labels, and no placeholders or links that repeat the page."""
+
+    labels = {
+        "login": "E-mail address or username",
+        "email": "E-mail address",
+        "oldpassword": "Current password",
+        "password1": "New password",
+    }
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["login"].label = "E-mail address or username"
-        self.fields["login"].widget.attrs["autocapitalize"] = "none"
-        _plain(self)
+        self.fields.pop("password2", None)  # a password can be shown, so it is typed only once
+        for name, field in self.fields.items():
+            field.label = self.labels.get(name, field.label)
+            field.help_text = PASSWORD_HELP if name == "password1" else ""
+            field.widget.attrs.pop("placeholder", None)
+            if name == "login":
+                field.widget.attrs["autocapitalize"] = "none"
 
 
-class SignUpForm(SignupForm):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["email"].label = "E-mail address"
-        _plain(self)
-        self.fields["password1"].help_text = PASSWORD_HELP
+class SignUpForm(InOurWords, allauth.SignupForm):
+    labels = InOurWords.labels | {"password1": "Password"}
 
 
-def _plain(form: forms.Form) -> None:
-    """Without allauth's placeholders and links, which repeat what the page already says."""
-    for field in form.fields.values():
-        field.widget.attrs.pop("placeholder", None)
-        field.help_text = ""
+class SignInForm(InOurWords, allauth.LoginForm): ...
+
+
+class ChangePasswordForm(InOurWords, allauth.ChangePasswordForm): ...
+
+
+class SetPasswordForm(InOurWords, allauth.SetPasswordForm): ...
+
+
+class ResetPasswordForm(InOurWords, allauth.ResetPasswordForm): ...
+
+
+class ResetPasswordKeyForm(InOurWords, allauth.ResetPasswordKeyForm): ...

@@ -42,6 +42,18 @@ document.addEventListener("click", async ({ target }) => {
   setTimeout(() => (button.textContent = label), 2000);
 });
 
+for (const button of document.querySelectorAll("[data-reveal]")) {
+  const field = document.getElementById(button.dataset.reveal);
+  const show = (shown) => {
+    field.type = shown ? "text" : "password";
+    button.firstElementChild.textContent = shown ? "Hide" : "Show";
+  };
+  // As text, it would be corrected by the keyboard and remembered by the browser.
+  Object.assign(field, { spellcheck: false, autocapitalize: "none" });
+  field.form.addEventListener("submit", () => show(false));
+  button.addEventListener("click", () => show(field.type === "password"));
+}
+
 // A keyboard can scroll wide mathematics only if it can focus it.
 function reachWideMaths() {
   for (const box of document.querySelectorAll(".scroll-x, .displayed math")) {
@@ -52,7 +64,3 @@ function reachWideMaths() {
 new ResizeObserver(reachWideMaths).observe(document.body);
 document.fonts.addEventListener("loadingdone", reachWideMaths);
 document.addEventListener("redrawn", reachWideMaths);
-
-// On a phone the tabs scroll sideways, and the current one may start out of view.
-const currentTab = document.querySelector(".tabs [aria-current]");
-if (currentTab) currentTab.closest(".tabs").scrollLeft = currentTab.offsetLeft - innerWidth / 3;
