@@ -119,8 +119,8 @@ def test_a_grid_takes_a_paste_and_points_at_the_wrong_entry(new_page, open_probl
     expect(blank(page, "dW1")).to_contain_text("row 1, column 2")
     check_page(page, "grids")
 
-    press(page, "Give up")
-    page.get_by_role("dialog").get_by_role("button", name="Give up").click()
+    press(page, "Show the solution")
+    page.get_by_role("dialog").get_by_role("button", name="Show the solution").click()
     expect(page.get_by_role("heading", name="Worked solution")).to_be_visible()
     expect(cells.nth(1)).not_to_be_editable()
     check_page(page, "solution")

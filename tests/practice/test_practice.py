@@ -25,6 +25,15 @@ def test_an_unfinished_problem_is_resumed_and_a_finished_one_replaced(client):
     assert client.post("/practice/a-full-pass-through-two-layers/").url != first
 
 
+@pytest.mark.parametrize(
+    ("ending", "advice"), [("solved_at", "Next problem"), ("solution_seen_at", "Fresh numbers")]
+)
+def test_the_first_button_moves_on_only_once_it_is_solved(client, student, ending, advice):
+    variant = draw(student, scenarios()[0], "practice", **{ending: timezone.now()})
+    page = client.get(variant.get_absolute_url()).text
+    assert re.search(r'formaction="[^"]+" class="primary">(.+?)<', page)[1] == advice
+
+
 def test_progress_counts_only_ones_own_practice(student, make_user):
     first = scenarios()[0]
     solved(student, first, attempts=1)

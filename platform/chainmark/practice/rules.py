@@ -19,15 +19,15 @@ def start_url(title: str) -> str:
 
 
 def rules_for(variant: Variant, now: datetime) -> Rules:
+    again = Link("Fresh numbers", start_url(variant.title), post=True)
+    onward = Link("Next problem", reverse("practice:next"), post=True)
+    gave_up = variant.solution_seen_at and not variant.solved_at
     return Rules(
         hidden=aids_closure(variant.student, now),
         hints=True,
         marks_visible=True,
         solution=True,
-        afterwards=(
-            Link("Fresh numbers", start_url(variant.title), post=True),
-            Link("Next problem", reverse("practice:next"), post=True),
-        ),
+        afterwards=(again, onward) if gave_up else (onward, again),
     )
 
 

@@ -21,14 +21,31 @@ from grader.marks import Mark
 
 State = Submission.State
 
-# Each verdict's words, icon and tone.
+
+class Verdict(NamedTuple):
+    words: str
+    icon: str
+    tone: str
+
+
 _VERDICTS = {
-    "correct": ("Correct", "check", "success"),
-    "follows": ("Follows from your numbers", "follow", "info"),
-    "incorrect": ("Not right yet", "cross", "error"),
-    "unreadable": ("Could not be read", "alert", "warning"),
-    "empty": ("Left empty", "", ""),
+    "correct": Verdict("Correct", "check", "success"),
+    "follows": Verdict("Follows from your numbers", "follow", "info"),
+    "incorrect": Verdict("Not right yet", "cross", "error"),
+    "unreadable": Verdict("Could not be read", "alert", "warning"),
+    "empty": Verdict("Left empty", "", ""),
 }
+
+
+class Feedback(NamedTuple):
+    """All that `sheets/mark.html` shows of a mark."""
+
+    kind: str
+    verdict: Verdict
+    mistake: str
+    message: str
+    wrong_cells: tuple[int, ...]
+    wrong_places: str
 
 
 @dataclass(frozen=True)
@@ -44,7 +61,7 @@ class Line:
     first_try_only: bool
 
     @cached_property
-    def verdict(self) -> tuple[str, str, str] | None:
+    def verdict(self) -> Verdict | None:
         return _VERDICTS[self.mark.verdict] if self.mark else None
 
     @property
@@ -52,7 +69,7 @@ class Line:
         """What the mark says beyond its verdict."""
         if self.mark is None or self.mark.verdict in ("correct", "empty"):
             return ""
-        return self.mark.message.removeprefix(f"{_VERDICTS[self.mark.verdict][0]}.").strip()
+        return self.mark.message
 
     @cached_property
     def mistake(self) -> exercises.Mistake | None:
@@ -76,6 +93,14 @@ class Line:
             numbers = [str(row + column + 1) for row, column in entries]
             return f"{'entries' if entries[1:] else 'entry'} {get_text_list([*numbers], 'and')}"
         return "; ".join(f"row {row + 1}, column {column + 1}" for row, column in entries)
+
+    @property
+    def feedback(self) -> Feedback | None:
+        if self.mark is None:
+            return None
+        kind, mistake = self.mark.verdict, self.mistake.title if self.mistake else ""
+        cells = tuple(self.wrong_cells)
+        return Feedback(kind, _VERDICTS[kind], mistake, self.message, cells, self.wrong_places)
 
     @cached_property
     def grid(self) -> list[list[tuple[str, bool]]] | None:
@@ -220,31 +245,11 @@ class Desk:
         return [link for app in apps for link in app.actions(self.variant)]
 
 
-class _Look(NamedTuple):
-    """All that `sheets/mark.html` reads of a line."""
-
-    number: int
-    mark: Mark | None
-    verdict: tuple[str, str, str] | None
-    message: str
-    wrong_cells: tuple[int, ...]
-    wrong_places: str
-
-    @property
-    def mistake(self) -> exercises.Mistake | None:
-        return exercises.MISTAKES.get(self.mark.mistake or "") if self.mark else None
-
-
-def drawn_mark(line: Line) -> str:
-    """A class gets the same few marks over and over, so each is drawn once."""
-    mark = line.mark and Mark(line.mark.verdict, mistake=line.mark.mistake)
-    cells = tuple(line.wrong_cells)
-    return _drawn(_Look(line.number, mark, line.verdict, line.message, cells, line.wrong_places))
-
-
 @lru_cache(maxsize=2048)
-def _drawn(look: _Look) -> str:
-    return render_to_string("sheets/mark.html", {"line": look, "desk": True})
+def drawn_mark(number: int, feedback: Feedback | None) -> str:
+    """A class gets the same few marks over and over, so each is drawn once."""
+    context = {"number": number, "feedback": feedback, "desk": True}
+    return render_to_string("sheets/mark.html", context)
 
 
 def review(submission: Submission) -> Sheet:

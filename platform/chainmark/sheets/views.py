@@ -206,8 +206,8 @@ def _marks(visit: Visit, submission: Submission) -> HttpResponse:
     waiting = submission.state == Submission.State.PENDING
     # Each part replaces the element with its id.
     outcome = render_to_string("sheets/outcome.html", {"desk": desk, "sheet": desk.sheet})
-    parts = "".join([*(drawn_mark(line) for line in desk.sheet.lines), outcome])
-    return HttpResponse(parts, status=202 if waiting else 200)
+    drawn = "".join(drawn_mark(line.number, line.feedback) for line in desk.sheet.lines)
+    return HttpResponse(drawn + outcome, status=202 if waiting else 200)
 
 
 def _refused(complaint: str, status: int = 409) -> HttpResponse:

@@ -53,7 +53,9 @@ export function replaceParts(html) {
   for (const part of [...parts.content.children]) document.getElementById(part.id).replaceWith(part);
 }
 
-export function complain(message = "") {
+// Said beside the button that was pressed, so that the page stays where the student is.
+export function complain(message = "", button) {
+  if (button) (button.closest(".hints") ?? document.getElementById("outcome")).before(trouble);
   trouble.hidden = !message;
   trouble.textContent = message;
   if (message) trouble.scrollIntoView({ block: "nearest" });

@@ -33,7 +33,7 @@ form.addEventListener("submit", async (event) => {
   try {
     await (hint ? takeHint(button) : handIn());
   } catch (error) {
-    complain(error.message);
+    complain(error.message, button);
   } finally {
     form.ariaBusy = busy = false;
   }
