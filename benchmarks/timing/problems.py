@@ -2,6 +2,7 @@
 
 from urllib.parse import parse_qs
 
+import numpy as np
 from django.urls import reverse
 
 import exercises
@@ -100,8 +101,8 @@ def live_preview(bench: Bench, scale: int) -> None:
 
 def inspector(bench: Bench, scale: int) -> None:
     def numbers(rows: int, columns: int = 1) -> str:
-        row = lambda: ",".join(f"{bench.rng.uniform(-1, 1):.2f}" for _ in range(columns))  # noqa: E731
-        return ";".join(row() for _ in range(rows))
+        entries = np.random.default_rng(bench.seed()).uniform(-1, 1, (rows, columns))
+        return ";".join(",".join(f"{entry:.2f}" for entry in row) for row in entries)
 
     student, (inputs, hidden, outputs) = bench.student(), UNITS[scale]
     for label, step, headers in (

@@ -40,12 +40,12 @@ def start_up(bench: Bench) -> None:
             with Site(Path(folder)) as site, bench.time(label):
                 site.serve()
                 Visitor(site).open("/healthz").raise_for_status()
-    with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site:
-        with bench.time("serve --sample: until the class is on the dashboard"):
-            site.serve("--sample")
-            instructor = Visitor(site)
-            instructor.enter(site.links["Sample instructor"])
-            wait_until(lambda: _has_whole_class(instructor), "the class", seconds=300, pause=0.25)
+    label = "serve --sample: until the class is on the dashboard"
+    with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site, bench.time(label):
+        site.serve("--sample")
+        instructor = Visitor(site)
+        instructor.enter(site.links["Sample instructor"])
+        wait_until(lambda: _has_whole_class(instructor), "the class", seconds=300, pause=0.25)
 
 
 def _has_whole_class(instructor: Visitor) -> bool:

@@ -52,7 +52,7 @@ def is_queuing() -> bool:
 
 def after_bulk(action: Callable[[], None]) -> None:
     """Once this process has finished the long work that it has been given so far."""
-    _background().submit(action)
+    background(BULK).submit(action)
 
 
 def run_in_thread(task: Task[Any, Any], arguments: tuple[object, ...] = ()) -> None:
@@ -65,7 +65,7 @@ def _dispatch(task: Task[Any, Any], arguments: tuple[object, ...], queue: str) -
     if is_queuing() and _queued(task, arguments, queue):
         return
     if queue == BULK and settings.BULK_IN_BACKGROUND:
-        _background().submit(run_in_thread, task, arguments)
+        background(BULK).submit(run_in_thread, task, arguments)
     else:
         _run_here(task, arguments)
 
@@ -92,7 +92,8 @@ def _queued(task: Task[Any, Any], arguments: tuple[object, ...], queue: str) -> 
 
 
 @cache
-def _background() -> ThreadPoolExecutor:
+def background(name: str) -> ThreadPoolExecutor:
+    """This process's one thread of that name."""
     # Python would let this thread keep a request waiting 5 ms after each of its queries.
     sys.setswitchinterval(0.0002)
-    return ThreadPoolExecutor(max_workers=1, thread_name_prefix=BULK)
+    return ThreadPoolExecutor(max_workers=1, thread_name_prefix=name)

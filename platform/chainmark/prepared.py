@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any, Generic, TypeVar, cast
 
-import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.utils import CursorWrapper
@@ -93,8 +92,10 @@ def save_columns(row: Model, names: Sequence[str], **expected: object) -> bool:
 def _cursor(database: BaseDatabaseWrapper) -> CursorWrapper:
     cursor = database.cursor()
     if database.vendor == "postgresql":
+        from psycopg import Cursor  # here, since it takes a tenth of a command's start
+
         # Django pastes the values into the SQL. Sent apart, they let the server keep its plan.
-        cursor.cursor = psycopg.Cursor(database.connection)
+        cursor.cursor = Cursor(database.connection)
     return cursor
 
 

@@ -1,5 +1,6 @@
-"""Child processes that live as long as their parent does, and no longer."""
+"""The long-lived processes that serve and mark."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -8,9 +9,12 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from importlib import import_module
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import NoReturn
+
+from django.conf import settings
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +40,13 @@ def keep_running(targets: dict[str, Callable[[], None]]) -> NoReturn:
             if not process.is_alive():
                 logger.warning("The %s process ended, and is starting again.", process.name)
                 running[place] = start(process.name)
+
+
+def warm_up() -> None:
+    """Load what a student would otherwise wait for."""
+    import_module(settings.ROOT_URLCONF)
+    import_module("sympy")
+    gc.freeze()  # It all lives for good, so the collector can skip it.
 
 
 def leave_with_parent() -> None:

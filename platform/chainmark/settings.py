@@ -132,7 +132,8 @@ if _smtp:
     EMAIL_TIMEOUT = 10
 else:
     EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
-DEFAULT_FROM_EMAIL = os.environ.get("CHAINMARK_MAIL_FROM") or f"chainmark@{ALLOWED_HOSTS[-1]}"
+_host = urlsplit(SITE_URL).hostname or "localhost"
+DEFAULT_FROM_EMAIL = os.environ.get("CHAINMARK_MAIL_FROM") or f"chainmark@{_host}"
 
 _redis = environment.service_url("REDIS_URL", "redis://:password@host:6379/0", "rediss")
 REDIS_URL = _redis.geturl() if _redis else ""

@@ -1,6 +1,5 @@
 """The Celery consumers that `chainmark worker` runs. Importable before Django is set up."""
 
-import gc
 import os
 
 import django
@@ -9,7 +8,7 @@ from django.db import close_old_connections
 
 from chainmark.celery import BULK, LIVE, app
 from chainmark.jobs import BACKGROUND_NICENESS
-from chainmark.processes import leave_with_parent
+from chainmark.processes import leave_with_parent, warm_up
 
 
 def do_live_work(concurrency: int) -> None:
@@ -26,7 +25,7 @@ def _consume(queue: str, *options: str) -> None:
     leave_with_parent()
     django.setup()
     task_prerun.connect(_mend_connection)
-    gc.freeze()  # as in wsgi.py
+    warm_up()
     name = f"--hostname={queue}-{os.getpid()}@%h"
     chatter = ("--without-gossip", "--without-mingle", "--without-heartbeat")
     app.worker_main(["--quiet", "worker", f"--queues={queue}", name, *chatter, *options])

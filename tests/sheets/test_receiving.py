@@ -70,6 +70,15 @@ def test_an_unreadable_sheet_costs_no_attempt(variant, worked):
     assert hand_in(variant, worked, limit=1).solved
 
 
+def test_a_sheet_once_handed_back_is_read_afresh_when_sent_again(variant, worked, monkeypatch):
+    grade = grader.grade
+    with monkeypatch.context() as older_release:
+        older_release.setattr(grader, "grade", lambda problem, _: grade(problem, {"a1": "0.7.3"}))
+        assert hand_in(variant, worked, limit=1).state == "handed_back"
+    assert hand_in(variant, worked, limit=1).solved
+    assert (variant.attempts, variant.submissions.count()) == (1, 1)
+
+
 def test_a_limit_counts_sheets_from_before_it_was_set(variant):
     hand_in(variant, {"z1": "3"})
     hand_in(variant, {"z1": "4"}, limit=2)

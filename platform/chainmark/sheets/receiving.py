@@ -120,7 +120,7 @@ def _free_slot(variant: Variant, limit: int | None, digest: str) -> int | None:
 
 def _repeated(earlier: Submission, attempt_limit: int | None, final: bool) -> Submission:
     """A repeat is marked again only where the first has no marks to keep."""
-    again = [State.FAILED, State.HANDED_BACK, State.PENDING] if final else [State.FAILED]
+    again = [State.FAILED, State.HANDED_BACK, *([State.PENDING] if final else [])]
     if earlier.state not in again:
         return earlier
     slot = earlier.slot or _free_slot(earlier.variant, attempt_limit, earlier.digest)

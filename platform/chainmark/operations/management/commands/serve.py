@@ -25,6 +25,7 @@ MIGRATION_LOCK = 0x636D  # any number that nothing else locks
 
 class Command(BaseCommand):
     help = "Bring the database up to date and serve the site."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

@@ -13,6 +13,7 @@ from chainmark.workers import do_bulk_work, do_live_work
 
 class Command(BaseCommand):
     help = "Mark queued submissions, and do bulk and periodic work."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
