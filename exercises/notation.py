@@ -129,6 +129,8 @@ def right_side(chain: Chain, step: Step, shown: Mapping[str, str]) -> str:
         step_id, script = reads[match[1]], match[2] or ""
         if script == r"^{\top}" and chain.shape(step_id) == (1, 1):
             script = ""
+        if script and shown[step_id].startswith(r"\begin"):  # or its rows become the script
+            return f"{{{shown[step_id]}}}{script}"
         clash = script and script[0] in shown[step_id]
         return f"({shown[step_id]}){script}" if clash else shown[step_id] + script
 

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from functools import cache
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -26,6 +27,7 @@ from exercises import (
 from exercises.working import exact_values
 from grader import grade
 from grader.reading import read_array
+from tests.support.templates import problem_from
 
 every_scenario = pytest.mark.parametrize("scenario", scenarios())
 
@@ -129,6 +131,15 @@ def test_the_solution_of_a_story_says_where_its_numbers_come_from():
     problem = variants("word-problem")[0]
     reasons = " ".join(step.why for step in worked_solution(problem).steps)
     assert f"y = {problem.givens['y'][0]:g}" in reasons
+
+
+def test_a_transpose_stands_on_the_whole_of_a_wide_matrix():
+    givens = {"W2": [[0.5, 0.3]] * 8, "delta2": [0.1] * 8}
+    problem = problem_from(activations=["linear"] * 2, ask=["da1"], givens=givens)
+    page = ElementTree.fromstring(convert(worked_solution(problem).steps[0].working))
+    raised = page.findall(".//{*}msup")
+    assert any(script.find(".//{*}mtable") is not None for script in raised)
+    assert {len(script) for script in raised} == {2}
 
 
 def test_hints_keep_a_hidden_shape_and_the_legal_product_hidden():
