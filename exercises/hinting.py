@@ -40,12 +40,14 @@ def hints(problem: Problem, blank_id: str) -> tuple[str, ...]:
     values = _other_numbers(problem, blank, steps)
     if values is None:
         return (*own, rule)
-    inputs = _displayed(
-        f"{notation.symbol(chain, read)} = {array_tex(values[read], precision)}"
-        for read in _inputs(steps)
-    )
+    reads = _inputs(steps)
+    stated = [f"{notation.symbol(chain, r)} = {array_tex(values[r], precision)}" for r in reads]
+    if all(values[read].size == 1 for read in reads):
+        inputs = f" {notation.joined([f'${each}$' for each in stated])} "
+    else:
+        inputs = f"\n\n{_displayed(stated)}\n\n"
     working = _displayed(solved_step(chain, step, values, precision).working for step in steps)
-    return (*own, rule, f"The same on other numbers. From\n\n{inputs}\n\nwe get\n\n{working}")
+    return (*own, rule, f"The same on other numbers. From{inputs}we get\n\n{working}")
 
 
 def _displayed(lines: Iterable[str]) -> str:
