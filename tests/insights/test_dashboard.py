@@ -1,4 +1,5 @@
 import gc
+import re
 
 import pytest
 from django.db import connection
@@ -191,6 +192,32 @@ def test_one_click_sets_practice_for_those_who_made_it(lab, who, names):
     assert [row[0] for row in lab.download("not-started", assignment=follow_up.pk)] == names
     assert "gate-dropped" in lab.do(follow_up, lab.bob, "error-reversed").detects
     assert lab.counts(kind="practice") == {REVERSED: (1, 2)}
+
+
+def test_the_practice_button_counts_only_those_who_have_not_been_set_it(lab):
+    homework = lab.homework()
+    lab.do(homework, lab.ada, "gate-dropped")
+    lab.visit(lab.instructor, lab.page("follow_up", "gate-dropped"), {})
+    shown = lab.read(lab.instructor, lab.page())
+    assert "is set for everyone who made it" in shown and "Set practice" not in shown
+    lab.do(homework, lab.bob, "gate-dropped")
+    assert "Set practice for 1 more" in lab.read(lab.instructor, lab.page())
+
+
+def test_a_mistake_that_has_been_overcome_is_not_the_one_to_teach_again(lab):
+    def headline():
+        shown = lab.read(lab.instructor, lab.page())
+        return re.search(r'eyebrow">(.*)</p>\s*<h2 id="headline"><a .*?>(.*?)<', shown).groups()
+
+    for student in (lab.ada, lab.bob):
+        lab.practise(student, "gate-dropped")
+    lab.practise(lab.ada, "error-reversed")
+    assert headline() == ("Teach this again", GATE)
+    lab.practise(lab.bob)
+    lab.practise(lab.ada)
+    assert headline() == ("Common, but overcome", GATE)
+    lab.practise(lab.ada, "error-reversed")
+    assert headline() == ("Teach this again", REVERSED)
 
 
 def test_the_lecture_view_shows_no_name_and_no_live_key(lab):

@@ -7,7 +7,7 @@ import numpy as np
 from django.utils import timezone
 
 import exercises
-from chainmark.assignments.models import Work
+from chainmark.assignments.models import Assignment, Work
 from chainmark.courses.access import Membership
 from chainmark.insights import attention, mistakes, problems, steps
 from chainmark.insights.charts import Columns, columns
@@ -63,6 +63,25 @@ class Finding:
         rows = zip(scope.students, counts.tolist(), self.overcome_by.tolist(), strict=True)
         return sorted((Maker(*row) for row in rows if row[1]), key=lambda maker: maker.overcome)
 
+    @cached_property
+    def follow_up(self) -> Assignment | None:
+        """The practice on it that more students can still join."""
+        running = (each for each in self.scope.assignments.values() if each.due_at > timezone.now())
+        return next((each for each in running if each.mistake == self.mistake.id), None)
+
+    @cached_property
+    def unpractised(self) -> list[Maker]:
+        """Those who made it, and have not been set that practice."""
+        if not self.follow_up:
+            return self.makers
+        works = Work.objects.filter(assignment=self.follow_up)
+        seats = set(works.values_list("student__id", flat=True))
+        return [maker for maker in self.makers if maker.student.id not in seats]
+
+    @property
+    def unpractised_remaining(self) -> int:
+        return sum(not maker.overcome for maker in self.unpractised)
+
     @property
     def usual_source(self) -> Source:
         scope = self.scope
@@ -114,6 +133,18 @@ class Board:
     def findings(self) -> list[Finding]:
         ranked = mistakes.ranking(self.scope.trials)
         return [Finding(self.scope, row.mistake, row, row.few) for row in ranked]
+
+    @cached_property
+    def lesson(self) -> Finding | None:
+        """The mistake that students have least overcome, ranked as the list is."""
+        lesson, most = None, 0.0
+        for finding in self.findings:
+            if finding.few != self.findings[0].few or finding.tally.interval[0] <= most:
+                break
+            least, _ = mistakes.Tally(finding.remaining, finding.tally.exposed).interval
+            if finding.remaining and least > most:
+                lesson, most = finding, least
+        return lesson
 
     def finding(self, mistake: exercises.Mistake) -> Finding:
         return Finding(self.scope, mistake, mistakes.tally(self.scope.trials, mistake.id))

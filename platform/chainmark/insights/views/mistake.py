@@ -23,11 +23,6 @@ from exercises import MISTAKES
 def detail(request: HttpRequest, board: Board, mistake: str) -> HttpResponse:
     finding = _finding(board, mistake)
     example, turn = _example(request, finding)
-    running = [
-        each
-        for each in board.scope.assignments.values()
-        if each.mistake == mistake and each.due_at > board.now
-    ]
     context = {
         "finding": finding,
         "example": example,
@@ -35,7 +30,6 @@ def detail(request: HttpRequest, board: Board, mistake: str) -> HttpResponse:
         "turn": turn,
         "trend_table": tables.trend(finding),
         "page": Paginator(finding.makers, PAGE_SIZE // 2).get_page(request.GET.get("page")),
-        "follow_up": running[0] if running else None,
     }
     return board_page(request, board, "mistake", context, under="mistakes")
 
@@ -45,8 +39,14 @@ def lecture(request: HttpRequest, board: Board, mistake: str) -> HttpResponse:
     finding = _finding(board, mistake)
     example, turn = _example(request, finding)
     ranked = [each.mistake for each in board.findings]
-    after = ranked[ranked.index(finding.mistake) + 1 :] if finding.mistake in ranked else []
-    context = {"finding": finding, "example": example, "turn": turn, "after": after[:1]}
+    at = ranked.index(finding.mistake) if finding.mistake in ranked else len(ranked)
+    context = {
+        "finding": finding,
+        "example": example,
+        "turn": turn,
+        "before": ranked[:at][-1:],
+        "after": ranked[at + 1 :][:1],
+    }
     return board_page(request, board, "lecture", context)
 
 
