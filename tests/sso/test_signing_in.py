@@ -162,7 +162,7 @@ def test_another_providers_ids_open_no_earlier_account(client, provider, switch_
     assert signed_in(client) not in (earlier, None)
 
 
-def test_failures_get_a_page_and_no_session(client, provider):
+def test_failures_get_a_page_and_no_session(client, provider, caplog):
     for claims in ({"aud": "another"}, {"iss": "another"}, {"exp": 1}):
         provider.token_claims = claims
         assert "did not work" in go(client).text
@@ -172,6 +172,7 @@ def test_failures_get_a_page_and_no_session(client, provider):
     provider.answer = lambda call: Reply(status=503)
     assert client.post("/accounts/sso/").status_code == 502
     assert not User.objects.exists()
+    assert all(cause in caplog.text for cause in ("id_token", "state is unknown", "503"))
 
 
 def test_in_a_browser(page, provider):

@@ -4,6 +4,7 @@ Even one that the provider has verified does not: whoever typed it here first pr
 would still hold the password.
 """
 
+import logging
 from typing import Any, NoReturn
 
 from allauth.core.exceptions import ImmediateHttpResponse
@@ -20,8 +21,12 @@ from chainmark.lti.claims import Profile
 
 SEPARATE = "sso_separate"  # in the session: they have chosen a second account
 
+logger = logging.getLogger(__name__)
 
-def failure(request: HttpRequest, status: int) -> HttpResponse:
+
+def failure(request: HttpRequest, cause: object, status: int) -> HttpResponse:
+    """The page tells the visitor little, so the administrator finds the cause in the log."""
+    logger.warning("Single sign-on failed: %r", cause)
     return render(request, "sso/failed.html", status=status)
 
 
@@ -52,9 +57,14 @@ class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         return reverse("accounts:profile")
 
     def on_authentication_error(
-        self, request: HttpRequest, provider: Any, error: Any = None, **_: Any
+        self,
+        request: HttpRequest,
+        provider: Any,
+        error: Any = None,
+        exception: Exception | None = None,
+        **_: Any,
     ) -> NoReturn:
-        cancelled = error == AuthError.CANCELLED
-        raise ImmediateHttpResponse(
-            redirect("account_login") if cancelled else failure(request, 400)
-        )
+        if error == AuthError.CANCELLED:
+            raise ImmediateHttpResponse(redirect("account_login"))
+        cause = exception or request.GET.get("error", "")[:200] or "the state is unknown or too old"
+        raise ImmediateHttpResponse(failure(request, cause, 400))

@@ -2,8 +2,8 @@
 
 from django.urls import path
 
-from . import views
-from .settings import PROVIDER_ID
+from chainmark.sso import views
+from chainmark.sso.settings import PROVIDER_ID
 
 _provider = {"provider_id": PROVIDER_ID}
 urlpatterns = [

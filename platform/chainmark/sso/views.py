@@ -6,7 +6,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from requests import RequestException
 
-from .adapter import SEPARATE, failure
+from chainmark.sso.adapter import SEPARATE, failure
 
 
 @login_not_required
@@ -15,8 +15,8 @@ from .adapter import SEPARATE, failure
 def begin(request: HttpRequest, provider_id: str) -> HttpResponse:
     try:
         response: HttpResponse = allauth.login(request, provider_id)
-    except (RequestException, KeyError):
-        return failure(request, 502)
+    except (RequestException, KeyError) as error:
+        return failure(request, error, 502)
     if "Location" not in response:
         return response
     request.session[SEPARATE] = "separate" in request.POST
@@ -28,6 +28,6 @@ def begin(request: HttpRequest, provider_id: str) -> HttpResponse:
 def finish(request: HttpRequest, provider_id: str) -> HttpResponse:
     try:
         response: HttpResponse = allauth.callback(request, provider_id)
-    except (RequestException, KeyError):
-        return failure(request, 502)
+    except (RequestException, KeyError) as error:
+        return failure(request, error, 502)
     return response
