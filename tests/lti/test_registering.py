@@ -4,6 +4,7 @@ import pytest
 
 from chainmark.lti import keys
 from chainmark.lti.models import Platform, ToolKey
+from chainmark.lti.presets import site_address
 from tests.lti.stand_ins import browser
 
 
@@ -49,12 +50,37 @@ def test_endpoints_are_filled_in_from_the_address(administrator, start):
     assert platform.deployments == ["1", "2"]
     for change, words in [
         ({}, "Add the deployment there"),
-        ({"sites": site.removeprefix("http://")}, "starts with https://"),
+        ({"sites": site.replace("http", "ftp")}, "starts with https://"),
         ({"client_id": "b", "keys_url": "certs.php"}, "starts with https://"),
     ]:
         assert words in administrator.post("/lms/new/moodle/", fields | change).text
     administrator.post(platform.get_absolute_url(), {"delete": ""})
     assert not Platform.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("typed", "site"),
+    [
+        ("my.example.edu", "https://my.example.edu"),
+        ("https://my.example.edu/my/", "https://my.example.edu"),
+        ("https://example.edu/moodle/admin/search.php?q=lti", "https://example.edu/moodle"),
+        ("https://example.edu/mymoodle/?redirect=0", "https://example.edu/mymoodle"),
+        ("https://example.edu/d2l/home/6606#top", "https://example.edu"),
+    ],
+)
+def test_an_address_is_read_as_it_is_copied_from_the_browser(typed, site):
+    assert site_address(typed) == site
+
+
+def test_the_usual_endpoints_follow_a_corrected_address(administrator, start):
+    site = start().url
+    fields = {"name": "Moodle", "sites": f"{site}/typo", "client_id": "a", "keys_url": f"{site}/k"}
+    administrator.post("/lms/new/moodle/", fields)
+    page = Platform.objects.get().get_absolute_url()
+    shown = {field.name: field.value() or "" for field in administrator.get(page).context["form"]}
+    administrator.post(page, shown | {"sites": site})
+    platform = Platform.objects.get()
+    assert (platform.issuer, platform.keys_url) == (site, f"{site}/k")
 
 
 def test_a_registration_in_use_cannot_be_deleted(administrator, canvas):

@@ -6,13 +6,12 @@ from django.utils import timezone
 from pylti1p3.lineitem import LineItem
 
 from chainmark.assignments.models import Assignment
-
-from .addresses import MAX_URL
-from .calls import CallError
-from .claims import identifier
-from .linking import column_path, find_assignment, note_column
-from .models import Link
-from .services import MANAGE_COLUMNS, READ_COLUMNS, Services, readable
+from chainmark.lti.addresses import MAX_URL
+from chainmark.lti.calls import CallError
+from chainmark.lti.claims import identifier
+from chainmark.lti.linking import column_path, find_assignment, note_column
+from chainmark.lti.models import Link
+from chainmark.lti.services import MANAGE_COLUMNS, READ_COLUMNS, Services, readable
 
 EVERY = timedelta(minutes=15)
 

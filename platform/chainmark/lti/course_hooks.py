@@ -2,9 +2,8 @@ from django.http import HttpRequest
 
 from chainmark.courses.hooks import INSTRUCTORS, Panel, Tab
 from chainmark.courses.models import Enrolment
-
-from .models import Link, Score
-from .standing import TROUBLE, scores_of
+from chainmark.lti.models import Link, Score
+from chainmark.lti.standing import TROUBLE, scores_of
 
 TABS = [Tab("lms", "LMS", "lti:course", order=70, roles=INSTRUCTORS)]
 

@@ -7,11 +7,10 @@ from pylti1p3.deep_link import DeepLink, TDeepLinkData
 from pylti1p3.deep_link_resource import DeepLinkResource
 
 from chainmark.assignments.models import Assignment
-
-from .claims import ASSIGNMENT_PARAMETER
-from .columns import line_item
-from .handshake import Visit
-from .keys import signing_registration
+from chainmark.lti.claims import ASSIGNMENT_PARAMETER
+from chainmark.lti.columns import line_item
+from chainmark.lti.handshake import Visit
+from chainmark.lti.keys import signing_registration
 
 
 class Resource(DeepLinkResource):

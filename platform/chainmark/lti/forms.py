@@ -5,10 +5,9 @@ from django.db.models import QuerySet
 
 from chainmark.courses.forms import CourseForm
 from chainmark.courses.models import Course
-
-from .addresses import origin
-from .models import Platform
-from .presets import PRESETS
+from chainmark.lti.addresses import origin
+from chainmark.lti.models import Platform
+from chainmark.lti.presets import PRESETS, site_address, usual_endpoints
 
 if TYPE_CHECKING:
     from django.forms import ModelForm
@@ -69,6 +68,13 @@ class PlatformForm(ModelForm[Platform]):
             self.fields[name].required = False
         if instance.pk is None:
             del self.fields["is_active"]
+            return
+        # The usual ones are left empty, so that they follow a corrected address or client ID.
+        usual = usual_endpoints(instance.kind, instance.sites[0], instance.client_id)
+        for name, url in usual.items():
+            self.fields[name].widget.attrs["placeholder"] = url
+            if self.initial[name] == url:
+                self.initial[name] = ""
 
     @property
     def endpoints(self) -> list[forms.BoundField]:
@@ -76,23 +82,23 @@ class PlatformForm(ModelForm[Platform]):
 
     @property
     def shows_endpoints(self) -> bool:
-        return not self.preset or any(field.errors for field in self.endpoints)
+        return not self.preset or any(field.errors or field.value() for field in self.endpoints)
 
     def clean_sites(self) -> list[str]:
         for site in self.cleaned_data["sites"]:
-            if not origin(site):
+            if not origin(site_address(site)):
                 raise forms.ValidationError(_NOT_AN_ADDRESS.format(site))
         if not self.cleaned_data["sites"]:
             raise forms.ValidationError("Give the address at which people open the LMS.")
-        return [site.rstrip("/") for site in self.cleaned_data["sites"]]
+        return list(dict.fromkeys(map(site_address, self.cleaned_data["sites"])))
 
     def clean(self) -> None:
         if self.errors:
             return
         given = self.cleaned_data
-        for name, usual in self.preset.items():
-            filled = usual.format(site=given["sites"][0], client_id=given["client_id"])
-            given[name] = given[name] or filled
+        usual = usual_endpoints(self.instance.kind, given["sites"][0], given["client_id"])
+        for name, url in usual.items():
+            given[name] = given[name] or url
         for name in ENDPOINTS:
             if not origin(given[name]):
                 self.add_error(name, _NOT_AN_ADDRESS.format(given[name]))

@@ -13,8 +13,8 @@ from jwcrypto.jwk import JWK
 from pylti1p3.registration import Registration
 from requests import Response
 
-from .calls import CallError, Line
-from .models import Platform, ToolKey
+from chainmark.lti.calls import CallError, Line
+from chainmark.lti.models import Platform, ToolKey
 
 RETIRED_FOR = timedelta(days=7)
 REFRESH_EVERY = timedelta(hours=1)

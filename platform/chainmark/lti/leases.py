@@ -5,7 +5,7 @@ from typing import Self
 
 from django.utils import timezone
 
-from .models import Link, Platform
+from chainmark.lti.models import Link, Platform
 
 TERM = timedelta(minutes=2)
 

@@ -12,10 +12,9 @@ from chainmark.assignments.models import Assignment
 from chainmark.courses import enrolling
 from chainmark.courses.log import record
 from chainmark.courses.models import Change, Course, Enrolment, Role
-
-from .addresses import origin
-from .claims import Message
-from .models import Column, Link, Platform
+from chainmark.lti.addresses import origin
+from chainmark.lti.claims import Message
+from chainmark.lti.models import Column, Link, Platform
 
 
 def find_link(platform: Platform, message: Message) -> Link | None:

@@ -3,8 +3,7 @@
 from datetime import timedelta
 
 from chainmark.jobs import Job
-
-from .tasks import call_platforms, find_changed_scores, forget_launches
+from chainmark.lti.tasks import call_platforms, find_changed_scores, forget_launches
 
 JOBS = [
     Job(find_changed_scores, every=timedelta(seconds=10)),

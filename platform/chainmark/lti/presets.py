@@ -1,6 +1,8 @@
 """The endpoints that each LMS is known to use. `{site}` is the address that people open it at."""
 
-from .models import Platform
+import re
+
+from chainmark.lti.models import Platform
 
 PRESETS: dict[str, dict[str, str]] = {
     Platform.Kind.CANVAS: {
@@ -32,3 +34,16 @@ PRESETS: dict[str, dict[str, str]] = {
     },
     Platform.Kind.OTHER: {},
 }
+
+# Where a page of the LMS begins, in an address that was copied from the browser.
+_PAGE = re.compile(r"(?<=[^/])/(admin|course|d2l|index\.php|login|mod|my|user)(/.*)?$")
+
+
+def site_address(typed: str) -> str:
+    """Moodle may be installed in a folder, so only what looks like a page is taken off."""
+    address = typed if "://" in typed else f"https://{typed}"
+    return _PAGE.sub("", re.sub(r"[?#].*", "", address)).rstrip("/")
+
+
+def usual_endpoints(kind: str, site: str, client_id: str) -> dict[str, str]:
+    return {name: url.format(site=site, client_id=client_id) for name, url in PRESETS[kind].items()}

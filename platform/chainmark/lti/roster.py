@@ -9,12 +9,11 @@ from django.utils import timezone
 
 from chainmark.courses.models import Enrolment, Role
 from chainmark.courses.roster.columns import folded
-
-from . import seats
-from .calls import CallError
-from .claims import Profile
-from .models import Link, Member
-from .services import READ_ROSTER, Services, readable
+from chainmark.lti import seats
+from chainmark.lti.calls import CallError
+from chainmark.lti.claims import Profile
+from chainmark.lti.models import Link, Member
+from chainmark.lti.services import READ_ROSTER, Services, readable
 
 EVERY = timedelta(hours=6)
 RETRY_AFTER = timedelta(minutes=15)
@@ -73,7 +72,7 @@ def _apply(link: Link, listed: dict[str, Profile], began: datetime) -> str:
     if added:
         seats.log(link, f"Added {added} from the roster in {link.platform}")
     counts["added"] = added
-    counts["left for matching when they first launch"] = len(newcomers) - added
+    counts["to be matched once they open Chainmark"] = len(newcomers) - added
     changes = [f"{count} {outcome}" for outcome, count in counts.items() if outcome and count]
     size = f"{len(students)} student{'' if len(students) == 1 else 's'}"
     return f"{size} in the LMS: {', '.join(changes) or 'no changes'}."

@@ -10,9 +10,8 @@ from django.utils import timezone
 from chainmark.assignments.grades import Grade, State, changed_since, grades_for
 from chainmark.assignments.models import Handout
 from chainmark.assignments.timing import Pair
-
-from .leases import Lease
-from .models import Column, Link, Member, Score
+from chainmark.lti.leases import Lease
+from chainmark.lti.models import Column, Link, Member, Score
 
 OVERLAP = timedelta(minutes=1)  # a row is stamped a little before it is committed
 SWEEP_EVERY = timedelta(hours=6)

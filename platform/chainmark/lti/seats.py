@@ -7,10 +7,9 @@ from chainmark.accounts.models import User
 from chainmark.courses import enrolling
 from chainmark.courses.invitations import unclaimed
 from chainmark.courses.models import Change, Enrolment, Role
-
-from .claims import Profile
-from .handshake import Refusal
-from .models import Link, Member
+from chainmark.lti.claims import Profile
+from chainmark.lti.models import Link, Member
+from chainmark.lti.refusals import Refusal
 
 _RANKS = [Role.STUDENT, Role.ASSISTANT, Role.INSTRUCTOR]
 

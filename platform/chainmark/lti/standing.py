@@ -8,9 +8,8 @@ from django.db.models import Count, QuerySet
 
 from chainmark.assignments.models import Assignment
 from chainmark.courses.models import Enrolment
-
-from .linking import offered
-from .models import Link, Score
+from chainmark.lti.linking import offered
+from chainmark.lti.models import Link, Score
 
 # The first of these that a student has a score in is the student's own state.
 URGENCY = [

@@ -5,12 +5,11 @@ from contextlib import contextmanager
 from django.utils import timezone
 
 from chainmark.celery import app
-
-from .handshake import TICKET_LIFETIME
-from .leases import LeaseLost
-from .models import Launch, Platform
-from .scores import find_changes
-from .syncing import live_links, sync_platform
+from chainmark.lti.handshake import TICKET_LIFETIME
+from chainmark.lti.leases import LeaseLost
+from chainmark.lti.models import Launch, Platform
+from chainmark.lti.scores import find_changes
+from chainmark.lti.syncing import live_links, sync_platform
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from .views import arrivals, course, launches, picker, platforms
+from chainmark.lti.views import arrivals, course, launches, picker, platforms
 
 app_name = "lti"
 urlpatterns = [

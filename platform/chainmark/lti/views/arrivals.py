@@ -12,13 +12,13 @@ from chainmark.accounts.models import User
 from chainmark.courses import enrolling
 from chainmark.courses.copying import copy_course
 from chainmark.courses.models import Course, Enrolment, Role
-
-from .. import linking
-from ..forms import ExistingCourseForm, NewCourseForm
-from ..handshake import TICKET_LIFETIME, Refusal, Visit, find_visit
-from ..models import Launch, Link, Person, Platform
-from ..seats import may_have_account, take_seat
-from .framing import launch_view
+from chainmark.lti import linking
+from chainmark.lti.forms import ExistingCourseForm, NewCourseForm
+from chainmark.lti.handshake import TICKET_LIFETIME, Visit, find_visit
+from chainmark.lti.models import Launch, Link, Person, Platform
+from chainmark.lti.refusals import Refusal
+from chainmark.lti.seats import may_have_account, take_seat
+from chainmark.lti.views.framing import launch_view
 
 _TICKET = "lti-ticket"
 _CONNECTING = "lti_connecting"  # in the session: the launch for whose sake it was signed in

@@ -15,13 +15,12 @@ from chainmark.courses.access import get_instructor, visible_students
 from chainmark.courses.filters import StudentFilter, page_of
 from chainmark.courses.layout import course_page, ticked
 from chainmark.courses.models import Enrolment
-
-from .. import linking
-from ..columns import ask_for_column, can_make_columns
-from ..models import Link, Platform, Score
-from ..scores import send_again
-from ..standing import TROUBLE, scores_of, standings, tallies
-from ..syncing import wake
+from chainmark.lti import linking
+from chainmark.lti.columns import ask_for_column, can_make_columns
+from chainmark.lti.models import Link, Platform, Score
+from chainmark.lti.scores import send_again
+from chainmark.lti.standing import TROUBLE, scores_of, standings, tallies
+from chainmark.lti.syncing import wake
 
 
 def overview(request: HttpRequest, course_id: int) -> HttpResponse:

@@ -10,13 +10,14 @@ from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
-from .. import handshake
-from ..keys import public_jwk, published_keys
-from ..linking import find_link, launched_assignment
-from ..services import MANAGE_COLUMNS, POST_SCORES, READ_RESULTS, READ_ROSTER
-from .arrivals import go_to_arrival, linked_or_linkable
-from .framing import framed_page, launch_view, require_own_page
-from .picker import picker_page
+from chainmark.lti import handshake, initiation
+from chainmark.lti.keys import public_jwk, published_keys
+from chainmark.lti.linking import find_link, launched_assignment
+from chainmark.lti.refusals import Refusal
+from chainmark.lti.services import MANAGE_COLUMNS, POST_SCORES, READ_RESULTS, READ_ROSTER
+from chainmark.lti.views.arrivals import go_to_arrival, linked_or_linkable
+from chainmark.lti.views.framing import framed_page, launch_view, require_own_page
+from chainmark.lti.views.picker import picker_page
 
 _PASSED_ON = ("iss", "client_id", "login_hint", "lti_message_hint")
 
@@ -31,11 +32,11 @@ def tool_addresses(request: HttpRequest) -> dict[str, str]:
 @launch_view
 def login(request: HttpRequest) -> HttpResponse:
     given = request.POST or request.GET
-    platform = handshake.find_platform(given)
+    platform = initiation.find_platform(given)
     state = secrets.token_hex(16)
     hints = {name: given[name] for name in _PASSED_ON if name in given}
     response = redirect(f"{reverse('lti:authenticate')}?{urlencode(hints | {'state': state})}")
-    handshake.remember_state(response, platform, state)
+    initiation.remember_state(response, platform, state)
     return response
 
 
@@ -44,12 +45,12 @@ def login(request: HttpRequest) -> HttpResponse:
 def authenticate(request: HttpRequest) -> HttpResponse:
     """Finds out whether the cookie held before going on, as an LMS may answer only once."""
     given = request.GET.dict()
-    platform, state = handshake.find_platform(given), given.pop("state", "")
-    if handshake.state_cookie(state) in request.COOKIES:
-        return redirect(handshake.authentication_url(request, state, given))
+    platform, state = initiation.find_platform(given), given.pop("state", "")
+    if initiation.state_cookie(state) in request.COOKIES:
+        return redirect(initiation.authentication_url(request, state, given))
     if _has_own_window(request):
         advice = "Allow cookies for this site, then open the link in the LMS again."
-        raise handshake.Refusal("Your browser is blocking cookies", advice)
+        raise Refusal("Your browser is blocking cookies", advice)
     context = {"url": f"{reverse('lti:login')}?{urlencode(given)}"}
     return framed_page(request, platform, "lti/blocked.html", context)
 
@@ -58,7 +59,7 @@ def authenticate(request: HttpRequest) -> HttpResponse:
 @launch_view
 def launch(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        raise handshake.Refusal("This address is opened by an LMS", "Follow a link in your course.")
+        raise Refusal("This address is opened by an LMS", "Follow a link in your course.")
     visit = handshake.accept(request)
     link = linked_or_linkable(visit, find_link(visit.platform, visit.message))
     if visit.message.picking is not None:
@@ -70,7 +71,7 @@ def launch(request: HttpRequest) -> HttpResponse:
         shown = assignment if assignment and assignment.published_at else None
         context = {"visit": visit, "assignment": shown}
         response = framed_page(request, visit.platform, "lti/open.html", context)
-    handshake.forget_state(request, response)
+    initiation.forget_state(request, response)
     return response
 
 
