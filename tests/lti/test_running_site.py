@@ -1,6 +1,7 @@
 """The real processes, with an LMS that has stopped answering in the middle of a call."""
 
 import re
+import sys
 import threading
 
 import pytest
@@ -12,12 +13,22 @@ from tests.support import site as running
 from tests.support.programs import wait_until
 
 ADMINISTRATOR = {"name": "Root", "email": "root@example.edu", "password": "gradient descends"}
+# The real command, with the LMS's jobs coming round every half second.
+HURRIED = """
+import dataclasses, datetime
+from chainmark import cli, jobs
+usual, often = jobs.jobs, datetime.timedelta(seconds=0.5)
+jobs.jobs = lambda: [
+    dataclasses.replace(job, every=often) if ".lti." in job.task.name else job for job in usual()
+]
+cli.main()
+"""
 
 
 @pytest.mark.parametrize("mode", ["embedded", "queued"])
 def test_a_hanging_lms_holds_up_nothing_and_gets_the_score_later(tmp_path, start, request, mode):
     queue = {"REDIS_URL": request.getfixturevalue("redis_server").url} if mode == "queued" else {}
-    with running.Site(tmp_path, **queue) as site:
+    with running.Site(tmp_path, [sys.executable, "-c", HURRIED], **queue) as site:
         site.serve()
         if queue:
             site.start("worker", "--concurrency", "1")

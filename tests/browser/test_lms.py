@@ -1,10 +1,13 @@
 """Chromium, with the LMS at 127.0.0.1 and the site at localhost: two sites, as in real use."""
 
+# ruff: noqa: F811
+
 import pytest
 from django.core.signals import request_started
 
 from chainmark.assignments.adjusting import override
 from chainmark.courses.models import Course, Enrolment
+from tests.lti.conftest import reference, start, sync, tool_key  # noqa: F401
 from tests.lti.loopback import Reply
 from tests.lti.visiting import Visitor, homework
 from tests.support.pages import check_page

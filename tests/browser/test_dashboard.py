@@ -7,11 +7,12 @@ from chainmark.insights.folding import fold_all
 from chainmark.insights.simulation.learners import Learner, random_learner
 from chainmark.insights.simulation.term import Term
 from tests.assignments.classroom import DAY, NEURON
+from tests.assignments.conftest import clock  # noqa: F401
 from tests.insights.lab import Lab
 from tests.support.pages import check_page
 
 
-def test_from_the_dashboard_to_a_slide_and_to_practice(page, sign_in, clock):
+def test_from_the_dashboard_to_a_slide_and_to_practice(page, sign_in, clock):  # noqa: F811
     lab, rng = Lab(clock), Random(2)
     lab.homework(Pick(NEURON, count=2), Pick("two-layer"))
     clock.shift(3 * DAY)
