@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from chainmark.assignments.credit import FULL_MARKS, Attempt, Credit, Streak, streak
 from chainmark.assignments.grades import Grade, grade_for
@@ -42,8 +43,7 @@ class Line:
         return f"{self.item.title} ({self.number})" if self.item.parts > 1 else self.item.title
 
 
-@dataclass(frozen=True)
-class Breakdown:
+class Breakdown(NamedTuple):
     grade: Grade
     lines: list[Line]
 

@@ -6,8 +6,11 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from chainmark.assignments.deadlines import readings
+from chainmark.courses.forms import YEARS
+from chainmark.courses.models import Course
 
-YEARS = range(2000, 2101)
+MAX_MINUTES = 24 * 60
+MAX_DAYS = 60
 
 
 class LocalTimeField(forms.Field):
@@ -48,3 +51,9 @@ class LocalTimeField(forms.Field):
                 f"{self.zone} go {trouble}."
             )
         return moments[0]
+
+
+def use_zone(form: forms.BaseForm, course: Course) -> None:
+    for name, field in form.fields.items():
+        if isinstance(field, LocalTimeField):
+            field.zone, field.present = course.zone, form.initial.get(name)

@@ -8,29 +8,19 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
-from django.utils import timezone
 
 from chainmark.assignments.catalogue import template_of, templates_for
-from chainmark.assignments.fields import YEARS, LocalTimeField
+from chainmark.assignments.fields import MAX_DAYS, MAX_MINUTES, LocalTimeField, use_zone
 from chainmark.assignments.models import Assignment, Item
 from chainmark.assignments.plan import DEFAULT_WEEKS, MAX_WEEKS, MIN_WEEKS
 from chainmark.assignments.publishing import Pick, is_begun
 from chainmark.assignments.wording import when
-from chainmark.courses.forms import ModelForm
+from chainmark.courses.forms import DayField, ModelForm
 from chainmark.courses.log import in_words
-from chainmark.courses.models import Course
 from exercises import Template
 
 MAX_COUNT = 10
 MAX_POINTS = 1000
-MAX_MINUTES = 24 * 60
-MAX_DAYS = 60
-
-
-def use_zone(form: forms.BaseForm, course: Course) -> None:
-    for name, field in form.fields.items():
-        if isinstance(field, LocalTimeField):
-            field.zone, field.present = course.zone, form.initial.get(name)
 
 
 class AssignmentForm(ModelForm[Assignment]):
@@ -174,85 +164,7 @@ class Picker:
 
 
 class PlanForm(forms.Form):
-    starts_on = forms.DateField(
-        label="First day",
-        widget=forms.DateInput(format="%Y-%m-%d", attrs={"type": "date"}),
-    )
+    starts_on = DayField(label="First day")
     weeks = forms.IntegerField(min_value=MIN_WEEKS, max_value=MAX_WEEKS, initial=DEFAULT_WEEKS)
     late_days = forms.IntegerField(label="Days of late work", min_value=0, max_value=MAX_DAYS)
     late_credit = forms.IntegerField(label="Late credit (%)", min_value=0, max_value=100)
-
-    def clean_starts_on(self) -> object:
-        if self.cleaned_data["starts_on"].year not in YEARS:
-            raise forms.ValidationError("Enter a date in this century.")
-        return self.cleaned_data["starts_on"]
-
-
-class ExtensionForm(forms.Form):
-    due_at = LocalTimeField(label="New due time")
-    closes_at = LocalTimeField(
-        label="Late work until",
-        required=False,
-        help_text="If empty: the class's close or the new due time, whichever is later.",
-    )
-    extra_minutes = forms.IntegerField(
-        required=False,
-        min_value=0,
-        max_value=MAX_MINUTES,
-        help_text="Added to the time limit and to the close.",
-    )
-    sit_again = forms.BooleanField(
-        label="Let those who have finished sit it again",
-        required=False,
-        help_text="They get fresh numbers, and for each problem the better sitting counts.",
-    )
-    reason = forms.CharField(
-        required=False, max_length=500, help_text="Optional. Only staff see it."
-    )
-
-    def __init__(
-        self, data: QueryDict | None, assignment: Assignment, initial: dict[str, Any]
-    ) -> None:
-        super().__init__(data, initial=initial)
-        self.assignment = assignment
-        use_zone(self, assignment.course)
-        if assignment.is_quiz:
-            self.fields["due_at"].label = "Closes"
-        for name in ["closes_at"] if assignment.is_quiz else ["extra_minutes", "sit_again"]:
-            del self.fields[name]
-
-    def clean(self) -> dict[str, Any]:
-        values, assignment = self.cleaned_data, self.assignment
-        due, closes = values.get("due_at"), values.get("closes_at")
-        values["extra_minutes"] = values.get("extra_minutes") or 0
-        if not due or self.errors:
-            return values
-        usual = when(assignment.due_at, assignment.course)
-        more = values["extra_minutes"] or values.get("sit_again")
-        if due < assignment.due_at:
-            self.add_error("due_at", f"An extension cannot end before the class's time, {usual}.")
-        elif values.get("sit_again") and due <= timezone.now():
-            self.add_error("due_at", "For another sitting the quiz must close in the future.")
-        elif closes and closes < due:
-            self.add_error("closes_at", "Late work cannot end before the due time.")
-        elif due == assignment.due_at and not more and (closes or due) <= assignment.closes_at:
-            self.add_error("due_at", "This is the class's own time. Choose a later one.")
-        return values
-
-
-class AllowanceForm(forms.Form):
-    extra_time = forms.IntegerField(
-        label="Extra time in quizzes (%)",
-        min_value=0,
-        max_value=400,
-        help_text="50 gives time and a half. The quiz closes later by as much.",
-    )
-    extra_days = forms.IntegerField(
-        label="Extra days for homework",
-        min_value=0,
-        max_value=MAX_DAYS,
-        help_text="Added to every due time and close, past ones included.",
-    )
-    reason = forms.CharField(
-        required=False, max_length=500, help_text="Optional. Only staff see it."
-    )

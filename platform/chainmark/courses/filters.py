@@ -1,5 +1,7 @@
 """Searching and paging a class, for any staff page that lists students."""
 
+from typing import Any, TypeVar
+
 from django import forms
 from django.core.paginator import Page, Paginator
 from django.db.models import Q, QuerySet
@@ -10,6 +12,8 @@ from .models import Enrolment
 from .roster.columns import folded
 
 PAGE_SIZE = 50
+
+Row = TypeVar("Row")
 
 
 class StudentFilter(forms.Form):
@@ -41,5 +45,5 @@ class StudentFilter(forms.Form):
         return students
 
 
-def page_of(request: HttpRequest, students: QuerySet[Enrolment]) -> "Page[Enrolment]":
-    return Paginator(students, PAGE_SIZE).get_page(request.GET.get("page"))
+def page_of(request: HttpRequest, rows: "QuerySet[Any, Row] | list[Row]") -> "Page[Row]":
+    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))

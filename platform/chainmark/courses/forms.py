@@ -1,3 +1,4 @@
+from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from zoneinfo import available_timezones
@@ -14,24 +15,31 @@ else:
         """Django's own class takes no type argument at run time."""
 
 
+YEARS = range(2000, 2101)
+
+
 @cache
 def _zones() -> list[tuple[str, str]]:
     places = sorted(z for z in available_timezones() if "/" in z and not z.startswith("Etc/"))
     return [(zone, zone.replace("_", " ")) for zone in ["UTC", *places]]
 
 
+class DayField(forms.DateField):
+    widget = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
+
+    def validate(self, value: date | None) -> None:
+        super().validate(value)
+        if value and value.year not in YEARS:
+            raise forms.ValidationError("Enter a date in this century.")
+
+
 class CopyForm(ModelForm[Course]):
+    starts_on = DayField(label="First day of the term")
+
     class Meta:
         model = Course
         fields = ["title", "term", "starts_on"]
-        labels = {"starts_on": "First day of the term"}
         help_texts = {"term": "Such as “Spring 2027”. Optional."}
-        widgets = {"starts_on": forms.DateInput({"type": "date"}, format="%Y-%m-%d")}
-
-    def clean_starts_on(self) -> object:
-        if not 2000 <= self.cleaned_data["starts_on"].year <= 2100:
-            raise forms.ValidationError("Choose a year from 2000 to 2100.")
-        return self.cleaned_data["starts_on"]
 
 
 class CourseForm(CopyForm):

@@ -4,31 +4,21 @@ from copy import copy
 from datetime import date, datetime, time, timedelta
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from chainmark.assignments import plan, publishing, quizzes
+from chainmark.assignments import plan, publishing, revising
 from chainmark.assignments.deadlines import latest_reading
 from chainmark.assignments.forms import AssignmentForm, Picker, PlanForm
-from chainmark.assignments.grades import Grade, grades_for, is_lower
-from chainmark.assignments.models import Assignment, Work
+from chainmark.assignments.models import Assignment
 from chainmark.assignments.publishing import EditError
-from chainmark.assignments.timing import Pair
 from chainmark.assignments.views.lookups import TAB, get_assignment
 from chainmark.courses.access import get_instructor
 from chainmark.courses.layout import course_page, posted
-from chainmark.courses.log import record
-from chainmark.courses.models import Change, Course, Enrolment
-
-TIMES = {"opens_at", "due_at", "closes_at", "time_limit"}
-
-
-class LowersGrades(Exception):
-    """The edit waits for the instructor to confirm it. The argument is how many grades fall."""
+from chainmark.courses.models import Course
 
 
 def edit(request: HttpRequest, course_id: int, assignment_id: int | None = None) -> HttpResponse:
@@ -45,8 +35,8 @@ def edit(request: HttpRequest, course_id: int, assignment_id: int | None = None)
     form, picker = AssignmentForm(posted(request), assignment), Picker(posted(request), assignment)
     if form.is_valid() and picker.is_valid():
         try:
-            _save(instructor, form, picker, may_lower="may_lower" in request.POST)
-        except LowersGrades as lowering:
+            revising.save(instructor, form, picker, may_lower="may_lower" in request.POST)
+        except revising.LowersGrades as lowering:
             context["lowered"] = lowering.args[0]
         except EditError as error:
             form.add_error(None, str(error))
@@ -97,7 +87,7 @@ def lay_plan(request: HttpRequest, course_id: int) -> HttpResponse:
         "late_days": plan.LATE_DAYS,
         "late_credit": plan.LATE_CREDIT,
     }
-    form = PlanForm(request.POST if request.method == "POST" else defaults)
+    form = PlanForm(posted(request) or defaults)
     context: dict[str, object] = {"form": form, "now": timezone.now()}
     if form.is_valid():
         terms, action = form.cleaned_data, request.POST.get("action")
@@ -126,36 +116,3 @@ def _blank(course: Course) -> Assignment:
     last_day = first_day + timedelta(days=7)
     due = latest_reading(datetime.combine(last_day, plan.END_OF_DAY), course.zone)
     return Assignment(course=course, opens_at=opens, due_at=due, closes_at=due)
-
-
-def _save(instructor: Enrolment, form: AssignmentForm, picker: Picker, may_lower: bool) -> None:
-    assignment, edits = form.instance, form.edits()
-    picks = picker.picks(assignment.is_quiz)
-    if not picks:
-        raise EditError("Tick at least one scenario under “Problems”.")
-    if assignment.pk:  # A sitting that has run out ends under the times that it ran out by.
-        quizzes.settle_quizzes(Work.objects.filter(assignment=assignment.pk))
-    with transaction.atomic():
-        before = _stored_grades(assignment)
-        if assignment.pk and "kind" in edits:
-            publishing.take_back(assignment)
-        form.save()
-        changes = [*edits.values(), *publishing.set_items(assignment, picks)]
-        if not assignment.published_at or not changes:
-            return
-        quizzes.withhold_again(assignment.works.all())
-        after = _stored_grades(assignment)
-        if lowered := sum(is_lower(before[key], after[key]) for key in before.keys() & after):
-            if not may_lower:
-                raise LowersGrades(lowered)
-            changes.append(f"lowered {lowered} grade{pluralize(lowered)}")
-        kind = Change.Kind.DEADLINE if TIMES & edits.keys() else Change.Kind.ASSIGNMENT
-        summary = f"Changed {assignment}. {'; '.join(changes)}"
-        record(instructor, kind, summary, assignment_id=assignment.pk)
-
-
-def _stored_grades(assignment: Assignment) -> dict[Pair, Grade]:
-    if not assignment.published_at:
-        return {}
-    stored = Assignment.objects.get(pk=assignment.pk)
-    return grades_for([stored], stored.students().only("extra_time", "extra_days"))

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from chainmark.assignments import extending
 from chainmark.assignments.deadlines import add_days
-from chainmark.assignments.forms import AllowanceForm, ExtensionForm
+from chainmark.assignments.extension_forms import AllowanceForm, ExtensionForm
 from chainmark.assignments.models import Assignment
 from chainmark.assignments.views.lookups import TAB, get_assignment
 from chainmark.courses.access import get_staff, get_visible_section, get_visible_student

@@ -34,8 +34,7 @@ def detail(request: HttpRequest, student: Enrolment, assignment: Assignment) -> 
         return closed_page(request, closure)
     if now >= assignment.opens_at and not assignment.is_quiz:
         hand_out(assignment, student)
-    account = breakdown(assignment, student, now)
-    grade, lines = account.grade, account.lines
+    grade, lines = breakdown(assignment, student, now)
     # A quiz's problems are shown only once its clock has run, in this sitting or an earlier one.
     has_sat = bool(work.started_at) or any(line.earlier for line in lines)
     shown = now >= assignment.opens_at and (has_sat or not assignment.is_quiz)

@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
@@ -24,6 +23,7 @@ from ..access import (
     visible_students,
 )
 from ..copying import copy_course
+from ..filters import page_of
 from ..forms import CopyForm, CourseForm, SettingsForm
 from ..hooks import SetupStep, hooks
 from ..layout import course_page, posted, render_panels
@@ -137,7 +137,7 @@ def log(request: HttpRequest, course_id: int) -> HttpResponse:
     if kind in Change.Kind.values:
         changes = changes.filter(kind=kind)
     context = {
-        "page": Paginator(changes, 50).get_page(request.GET.get("page")),
+        "page": page_of(request, changes),
         "kinds": [("", "Everything"), *Change.Kind.choices],
         "kind": kind,
     }

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -32,7 +31,7 @@ def matches(request: HttpRequest, course_id: int) -> HttpResponse:
     # Two accounts that look like one entry need a person's judgement.
     sure = [(student, entry if claims[entry] == 1 else None) for student, entry in pairs]
     sure.sort(key=lambda pair: pair[1] is None)
-    context = {"page": Paginator(sure, PAGE_SIZE).get_page(request.GET.get("page"))}
+    context = {"page": page_of(request, sure)}
     return course_page(request, member, "courses/matches.html", context, tab="people")
 
 

@@ -15,6 +15,7 @@ from .. import enrolling, resets
 from ..access import get_instructor, get_staff, get_visible_student
 from ..filters import StudentFilter, page_of
 from ..forms import PersonForm
+from ..invitations import unclaimed
 from ..layout import course_page, posted, render_panels, site_url, ticked
 from ..log import describe_edits, record, record_each
 from ..matching import unmatched
@@ -40,7 +41,7 @@ def people(request: HttpRequest, course_id: int) -> HttpResponse:
     team = staff.course.enrolments.exclude(role=Role.STUDENT).order_by("-role", "sort_key")
     if show != "dropped":
         team = team.filter(dropped_at=None)
-    waiting = Enrolment.objects.students(course_id).filter(user=None).count()
+    waiting = unclaimed(staff.course).count()
     related = students.select_related("user", "mail").prefetch_related("sections")
     context = {
         "search": search,

@@ -1,7 +1,6 @@
 """Changes for the whole class: voiding an item, and regrading."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count, F, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -11,6 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from chainmark.assignments import adjusting
 from chainmark.celery import enqueue_bulk
 from chainmark.courses.access import get_instructor
+from chainmark.courses.filters import page_of
 from chainmark.courses.layout import course_page, posted
 
 from .. import regrading
@@ -76,6 +76,6 @@ def regrade(request: HttpRequest, course_id: int, regrade_id: int) -> HttpRespon
             down=Count("pk", filter=Q(after__lt=F("before"))),
             unmarked=Count("pk", filter=Q(failed=True)),
         ),
-        "page": Paginator(by_change, 100).get_page(request.GET.get("page")),
+        "page": page_of(request, by_change),
     }
     return course_page(request, member, "gradebook/regrade.html", context, tab=TAB)
