@@ -1,5 +1,4 @@
 from collections.abc import Collection
-from datetime import UTC
 
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -42,14 +41,8 @@ def copy_course(source: Course, target: Course, shift: Shift) -> None:
     """The class's assignments become drafts. Follow-ups and voidings were for that term only."""
     for assignment in source.assignments.filter(for_everyone=True).prefetch_related("items"):
         items = list(assignment.items.all())
-        opens, due, closes = (
-            shift(moment).astimezone(UTC)
-            for moment in (assignment.opens_at, assignment.due_at, assignment.closes_at)
-        )
-        if due <= opens:  # a window of under an hour has landed on a change of the clocks
-            due = opens + (assignment.due_at - assignment.opens_at)
         assignment.pk, assignment.course, assignment.published_at = None, target, None
-        assignment.opens_at, assignment.due_at, assignment.closes_at = opens, due, max(due, closes)
+        assignment.move(shift)
         assignment.save()
         for item in items:
             item.pk, item.assignment, item.voided, item.void_reason = None, assignment, False, ""

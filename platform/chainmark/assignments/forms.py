@@ -21,6 +21,7 @@ from exercises import Template
 
 MAX_COUNT = 10
 MAX_POINTS = 1000
+MAX_MOVE = 366
 
 
 class AssignmentForm(ModelForm[Assignment]):
@@ -168,3 +169,34 @@ class PlanForm(forms.Form):
     weeks = forms.IntegerField(min_value=MIN_WEEKS, max_value=MAX_WEEKS, initial=DEFAULT_WEEKS)
     late_days = forms.IntegerField(label="Days of late work", min_value=0, max_value=MAX_DAYS)
     late_credit = forms.IntegerField(label="Late credit (%)", min_value=0, max_value=100)
+
+
+class MoveForm(forms.Form):
+    days = forms.IntegerField(
+        label="Days later",
+        min_value=-MAX_MOVE,
+        max_value=MAX_MOVE,
+        initial=7,
+        help_text="7 for a week's break. A negative number moves them earlier.",
+    )
+
+    def __init__(self, data: QueryDict | None, movable: list[Assignment]) -> None:
+        # Each choice names its date, so that a double click cannot move anything twice.
+        self.starts = {f"{each.pk}-{each.due_at:%Y%m%d}": each for each in movable}
+        now = timezone.now()
+        coming = (key for key, each in self.starts.items() if each.opens_at > now)
+        super().__init__(data, initial={"first": next(coming, None)})
+        self.fields["first"] = forms.ChoiceField(
+            label="Starting with",
+            choices=[
+                (key, f"{each}, due {when(each.due_at, each.course)}")
+                for key, each in self.starts.items()
+            ],
+            error_messages={"invalid_choice": "That has been moved already, or begun."},
+        )
+        self.order_fields(["first", "days"])
+
+    def clean_days(self) -> object:
+        if not self.cleaned_data["days"]:
+            raise forms.ValidationError("Enter a number other than 0.")
+        return self.cleaned_data["days"]

@@ -7,7 +7,7 @@ from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from chainmark.assignments.deadlines import Schedule
+from chainmark.assignments.deadlines import Schedule, add_days
 from chainmark.courses.models import Course, Enrolment, Section
 from chainmark.sheets.models import Submission, Variant
 
@@ -82,6 +82,16 @@ class Assignment(models.Model):
     def schedule(self) -> Schedule:
         limit = timedelta(minutes=self.time_limit) if self.is_quiz else None
         return Schedule(self.opens_at, self.due_at, self.closes_at, limit)
+
+    def move(self, days: int) -> None:
+        """To the same times on the wall, some days later. The caller saves."""
+        window, zone = self.due_at - self.opens_at, self.course.zone
+        self.opens_at, self.due_at, self.closes_at = (
+            add_days(moment, days, zone) for moment in (self.opens_at, self.due_at, self.closes_at)
+        )
+        if self.due_at <= self.opens_at:  # under an hour long, and on a change of the clocks
+            self.due_at = self.opens_at + window
+        self.closes_at = max(self.due_at, self.closes_at)
 
     def students(self) -> models.QuerySet[Enrolment]:
         """The class, or the part of it that this is set for."""

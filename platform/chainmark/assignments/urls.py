@@ -23,6 +23,7 @@ _all: list[URLPattern | URLResolver] = [
     path("", shared.assignment_list, name="list"),
     path("new/", editing.edit, name="new"),
     path("plan/", editing.lay_plan, name="plan"),
+    path("move/", editing.move_dates, name="move"),
     path("publish/", editing.publish_drafts, name="publish_drafts"),
     path("scenarios/<str:scenario>/", staff.preview_scenario, name="preview"),
     path("extensions/<int:extension_id>/withdraw/", extensions.withdraw, name="withdraw"),

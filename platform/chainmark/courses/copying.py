@@ -1,4 +1,4 @@
-from datetime import date, datetime
+from datetime import date
 
 from django.db import transaction
 
@@ -23,11 +23,7 @@ def copy_course(source: Course, owner: User, title: str, term: str, starts_on: d
     instructor = create_course(target, owner)
     Section.objects.bulk_create(Section(course=target, name=s.name) for s in source.sections.all())
 
-    def shift(moment: datetime) -> datetime:
-        # Adding days to a local time keeps its clock time across a daylight-saving change.
-        return moment.astimezone(source.zone) + (starts_on - source.starts_on)
-
     for copy in hooks("copy_course"):
-        copy(source, target, shift)
+        copy(source, target, (starts_on - source.starts_on).days)
     record(instructor, Change.Kind.COURSE, f"Copied from {source}")
     return target

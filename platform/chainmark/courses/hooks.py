@@ -10,10 +10,9 @@ merge_students(kept, entry) -> None    # before `entry` is deleted; see `enrolli
 forget_students(seats) -> None         # before these enrolments are deleted: what won't cascade
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any
+from typing import Any, TypeAlias
 
 from chainmark.discovery import app_modules
 
@@ -24,7 +23,7 @@ STAFF = frozenset({Role.ASSISTANT, Role.INSTRUCTOR})
 INSTRUCTORS = frozenset({Role.INSTRUCTOR})
 STUDENTS = frozenset({Role.STUDENT})
 
-Shift = Callable[[datetime], datetime]
+Shift: TypeAlias = int  # the days by which a copied course's dates move
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,12 @@ ROWS = [
     Row("assignments:new", ONLY_INSTRUCTOR, in_course(), EDITOR),
     Row("assignments:edit", ONLY_INSTRUCTOR, in_course(homework), EDITOR),
     Row("assignments:plan", ONLY_INSTRUCTOR, in_course(), PLAN),
+    Row(
+        "assignments:move",
+        ONLY_INSTRUCTOR,
+        in_course(),
+        lambda cast: {"first": f"{cast.draft.pk}-{cast.draft.due_at:%Y%m%d}", "days": 7},
+    ),
     Row("assignments:publish", ONLY_INSTRUCTOR, in_course(draft)),
     Row("assignments:publish_drafts", ONLY_INSTRUCTOR, in_course()),
     Row("assignments:unpublish", ONLY_INSTRUCTOR, in_course(quiz)),

@@ -10,9 +10,9 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from chainmark.assignments import plan, publishing, revising
+from chainmark.assignments import plan, postponing, publishing, revising
 from chainmark.assignments.deadlines import latest_reading
-from chainmark.assignments.forms import AssignmentForm, Picker, PlanForm
+from chainmark.assignments.forms import AssignmentForm, MoveForm, Picker, PlanForm
 from chainmark.assignments.models import Assignment
 from chainmark.assignments.publishing import EditError
 from chainmark.assignments.views.lookups import TAB, get_assignment
@@ -104,6 +104,21 @@ def lay_plan(request: HttpRequest, course_id: int) -> HttpResponse:
         )
         context["has_assignments"] = course.assignments.exists()
     return course_page(request, instructor, "assignments/plan.html", context, TAB)
+
+
+def move_dates(request: HttpRequest, course_id: int) -> HttpResponse:
+    instructor = get_instructor(request, course_id)
+    form = MoveForm(posted(request), postponing.movable(instructor.course))
+    if form.is_valid():
+        first, days = form.starts[form.cleaned_data["first"]], form.cleaned_data["days"]
+        try:
+            count = postponing.move_from(instructor, first, days)
+        except EditError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, f"Moved {count} assignment{pluralize(count)}.")
+            return redirect("assignments:list", course_id)
+    return course_page(request, instructor, "assignments/move.html", {"form": form}, TAB)
 
 
 def _first_day(course: Course) -> date:

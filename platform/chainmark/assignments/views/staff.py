@@ -27,10 +27,12 @@ from exercises import MISTAKES, Template, generate
 def assignment_list(request: HttpRequest, staff: Enrolment) -> HttpResponse:
     points = Sum("items__points", filter=Q(items__voided=False), default=0)
     assignments = list(staff.course.assignments.annotate(points=points).order_by("due_at", "pk"))
+    drafts, now = [each for each in assignments if not each.published_at], timezone.now()
     context = {
         "assignments": assignments,
-        "drafts": sum(not assignment.published_at for assignment in assignments),
-        "now": timezone.now(),
+        "drafts": len(drafts),
+        "overdue": sum(draft.due_at < now for draft in drafts),
+        "now": now,
     }
     return course_page(request, staff, "assignments/list.html", context, TAB)
 
