@@ -10,6 +10,7 @@ from chainmark.assignments.models import Assignment, Handout, Item, Work
 from chainmark.courses.models import Enrolment
 from chainmark.pages.tags import percent
 from chainmark.sheets.models import Submission, Variant
+from chainmark.sheets.receiving import current_work
 
 
 @dataclass(frozen=True)
@@ -91,8 +92,10 @@ def _line(
         finished = finished or bool(spent or variant.solved_at)
     if item.voided:
         how = "Voided, so it counts for nobody"
+    elif concealed and not (variant and _has_answers(variant)):
+        how = "Not answered"
     elif concealed:
-        how = "Answers saved" if variant and _has_answers(variant) else "Not answered"
+        how = _filled(held[-1].variant) if held[-1].work.is_sitting else "Handed in"
     elif credit:
         how = _how(item, held, credit)
     elif item.streak:
@@ -107,6 +110,12 @@ def _line(
 
 def _has_answers(variant: Variant) -> bool:
     return bool(variant.attempts or any(variant.draft.values()))
+
+
+def _filled(variant: Variant) -> str:
+    answers, blanks = current_work(variant)[0], variant.problem.blanks
+    filled = sum(bool(answers.get(blank.id, "").strip()) for blank in blanks)
+    return f"{filled} of {len(blanks)} answered and saved"
 
 
 def _how(item: Item, held: list[Handout], credit: Credit) -> str:
@@ -126,7 +135,9 @@ def _how(item: Item, held: list[Handout], credit: Credit) -> str:
         how = f"{percent(credit.best)} {tries}"
     if assignment.hint_cost and any(handout.variant.hints_taken for handout in held):
         how += f", after {assignment.hint_cost}% off for each hint taken by then"
-    if credit.late:
+    if credit.late and not credit.on_time:
+        how += f". It was late, so it counts at {assignment.late_credit}%"
+    elif credit.late:
         how += (
             f". {percent(credit.on_time)} was on time, and the rest counts at "
             f"{assignment.late_credit}%"

@@ -56,7 +56,12 @@ class AssignmentForm(ModelForm[Assignment]):
         max_value=100,
         help_text="Leave empty for unlimited.",
     )
-    hint_cost = forms.IntegerField(label="Cost of a hint (%)", min_value=0, max_value=100)
+    hint_cost = forms.IntegerField(
+        label="Cost of a hint (%)",
+        min_value=0,
+        max_value=100,
+        help_text="Each hint takes this off later attempts at its problem. 0 makes them free.",
+    )
 
     class Meta:
         model = Assignment

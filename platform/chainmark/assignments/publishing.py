@@ -11,7 +11,7 @@ from django.utils import timezone
 from chainmark.assignments import catalogue
 from chainmark.assignments.handing import discard, works_of
 from chainmark.assignments.models import Assignment, Handout, Item
-from chainmark.assignments.wording import figure
+from chainmark.assignments.wording import points_in_words
 from chainmark.courses.log import record
 from chainmark.courses.models import Change, Course, Enrolment
 from exercises import MISTAKES, Template
@@ -197,7 +197,7 @@ def _revise(item: Item, pick: Pick, template: Template | None) -> list[str]:
 
 
 def _describe(item: Item) -> str:
-    return f"{item.count}{' in a row' if item.streak else ''} for {figure(item.points)} points"
+    return f"{item.count}{' in a row' if item.streak else ''} for {points_in_words(item.points)}"
 
 
 def _opened(handouts: QuerySet[Handout]) -> QuerySet[Handout]:

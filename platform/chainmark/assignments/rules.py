@@ -38,7 +38,7 @@ def rules_for(variant: Variant, now: datetime) -> Rules:
         closed=closed,
         attempt_limit=assignment.max_attempts,
         hints=assignment.hints_allowed and not closed,
-        hint_note=f"Each hint takes {cost}% off later attempts at this problem." if cost else "",
+        hint_note=f"costs {cost}%" if cost else "",
         marks_visible=True,
         solution=deadline.has_closed(now) or practising,
         onward=onward,

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from django.template.defaultfilters import pluralize
 from django.utils.dateformat import format as format_date
 
 from chainmark.courses.models import Course
@@ -16,7 +17,11 @@ def when(moment: datetime, course: Course) -> str:
 
 def minutes(span: timedelta) -> str:
     count = round(span / timedelta(minutes=1), 1)
-    return f"{count:g} minute{'' if count == 1 else 's'}"
+    return f"{count:g} minute{pluralize(count)}"
+
+
+def points_in_words(points: float) -> str:
+    return f"{figure(points)} point{pluralize(points)}"
 
 
 def figure(points: float) -> str:

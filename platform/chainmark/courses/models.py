@@ -52,6 +52,10 @@ class Course(models.Model):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
 
+    @property
+    def zone_name(self) -> str:
+        return self.time_zone.replace("_", " ")
+
 
 class Section(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="sections")

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from chainmark.assignments.grades import Grade, State
 from chainmark.assignments.models import Assignment, Item
-from chainmark.assignments.wording import figure
+from chainmark.assignments.wording import figure, points_in_words
 from chainmark.courses.access import visible_sections
 from chainmark.courses.models import Enrolment
 from chainmark.courses.roster.columns import folded
@@ -65,8 +65,8 @@ class VoidForm(ReasonForm):
         super().__init__(data)
         self.items = {f"{item.pk}-{item.voided}": item for item in assignment.items.all()}
         choices = [
-            (key, f"{'Restore' if item.voided else 'Void'} “{item}” ({figure(item.points)} points)")
-            for key, item in self.items.items()
+            (key, f"{'Restore' if i.voided else 'Void'} “{i}” ({points_in_words(i.points)})")
+            for key, i in self.items.items()
         ]
         self.fields["item"] = forms.ChoiceField(
             choices=choices,

@@ -3,6 +3,7 @@
 from collections import Counter
 from statistics import fmean
 
+from django import forms
 from django.db.models import Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -91,21 +92,30 @@ def _preview(
     return course_page(request, staff, "assignments/preview.html", context, TAB)
 
 
+class ProgressFilter(StudentFilter):
+    state = forms.ChoiceField(
+        required=False,
+        choices=[("", "Any"), *((s, s.label) for s in State if s != State.NOT_ASSIGNED)],
+    )
+
+
 def _progress(request: HttpRequest, staff: Enrolment, assignment: Assignment) -> dict[str, object]:
-    search = StudentFilter(request, staff)
+    search = ProgressFilter(request, staff)
     everyone, found = visible_students(staff), search.students()
     if not assignment.for_everyone:
         everyone = everyone.filter(works__assignment=assignment)
         found = found.filter(works__assignment=assignment)
+    graded = grades_for([assignment], everyone.only("extra_time", "extra_days").order_by())
+    grades = {student_id: grade for (student_id, _), grade in graded.items()}
+    if state := search.cleaned_data.get("state"):
+        found = found.filter(pk__in=[pk for pk, grade in grades.items() if grade.state == state])
     page = page_of(request, found)
-    slim = everyone.only("extra_time", "extra_days").order_by()
-    grades = grades_for([assignment], {*page, *slim})
     states = Counter(grade.state for grade in grades.values())
     shares = [grade.share for grade in grades.values() if grade.share is not None]
     return {
         "search": search,
         "page": page,
-        "rows": [(student, grades[student.pk, assignment.pk]) for student in page],
+        "rows": [(student, grades[student.pk]) for student in page if student.pk in grades],
         "class_size": len(grades),
         "started": states[State.IN_PROGRESS] + states[State.GRADED] + states[State.WITHHELD],
         "missing": states[State.MISSING],
