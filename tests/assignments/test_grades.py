@@ -47,3 +47,11 @@ def test_every_kind_of_change_is_found_for_an_lms(room, clock):
     assert bob in changed_by(record, staff, Change.Kind.PEOPLE, "Moved Bob to Lab A")
     assert changed_by(extending.set_allowance, staff, room.ada, 0, 2) == {ada}
     assert changed_by(adjusting.void, staff, homework.items.get(), True, "") == {ada, bob}
+
+
+def test_staff_list_who_is_missing(room, clock):
+    week = room.homework()
+    room.send(room.ada, room.variants(week, room.ada)[0], 1)
+    clock.shift(3 * DAY)
+    page = room.visit(room.instructor, f"{week.get_absolute_url()}?state=missing")
+    assert [student for student, _ in page.context["rows"]] == [room.bob]

@@ -206,3 +206,10 @@ def test_marks_and_solutions_are_held_again_when_the_close_moves_later(room, clo
 def test_a_quiz_left_running_in_the_student_view_says_how_to_end_it(room):
     start_quiz(room.quiz(), preview_seat(room.instructor))
     assert "View as a student" in room.visit(room.instructor, reverse("practice:topics")).text
+
+
+def test_the_overview_counts_what_is_answered_while_the_clock_runs(room):
+    quiz = room.quiz()
+    [variant] = room.start(quiz, room.ada)
+    room.send(room.ada, variant, 4, action="draft")
+    assert "4 of 6 answered" in room.read(room.ada, quiz.get_absolute_url())

@@ -138,6 +138,7 @@ def test_the_preview_saves_nothing_and_lets_the_instructor_pick_columns(cast, as
     upload = reverse("courses:roster", args=[cast.course.pk])
     preview = client.post(upload, {"text": "Imię;Adres\n<b>Anna</b>;anna@u.example"}).url
     assert "No column is headed" in unescape(client.get(preview).text)
+    assert "Imię;Adres" in client.get(f"{upload}?edit").text
     picked = f"{preview}?header_line=1&name=0&email=1"
     assert "&lt;b&gt;Anna" in client.get(picked).text
     assert not cast.course.enrolments.filter(email="anna@u.example").exists()

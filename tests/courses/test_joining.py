@@ -67,7 +67,9 @@ def test_a_wrong_claim_can_be_undone(cast, as_, entry):
 def test_a_dropped_student_cannot_rejoin_by_link(cast, as_):
     client = as_("dropped")
     client.post(join_url(cast))
-    assert client.get(url("home", cast)).status_code == 404
+    home = client.get(url("home", cast))
+    assert home.status_code == 404 and "You have been dropped" in home.text
+    assert cast.course.title not in as_("stranger").get(url("home", cast)).text
 
 
 @pytest.mark.parametrize("data", [{}, {"off": ""}])
@@ -82,6 +84,7 @@ def test_a_downloaded_invitation_makes_an_account_and_works_once(cast, as_, entr
     client.get(row["Invitation"])
     assert client.post(row["Invitation"], ACCOUNT, follow=True).context["member"] == entry
     assert as_("stranger").post(row["Invitation"]).status_code == 410
+    assert client.get(row["Invitation"]).url == url("home", cast)
 
 
 def test_an_invitation_merges_with_the_seat_taken_by_link(cast, as_, entry):

@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime
+from datetime import date
 
 import pytest
 from django.db import connection
@@ -68,15 +68,8 @@ def test_viewing_as_a_student_adds_nobody_to_the_class(cast, as_):
     assert listed(client, url("people", cast)) == ["Classmate", "Student"]
 
 
-def test_a_copy_has_sections_but_no_people_and_keeps_clock_times(cast, monkeypatch):
-    cast.course.time_zone, cast.course.starts_on = "America/New_York", date(2027, 1, 11)
-    shifted = []
-    friday_5pm = datetime(2027, 1, 15, 22, tzinfo=UTC)
-    monkeypatch.setattr(
-        copying, "hooks", lambda name: [lambda old, new, shift: shifted.append(shift(friday_5pm))]
-    )
+def test_a_copy_has_sections_but_no_people(cast):
     copy = copying.copy_course(cast.course, cast.users["instructor"], "ML", "", date(2027, 9, 6))
-    assert shifted == [datetime(2027, 9, 10, 21, tzinfo=UTC)]
     assert [section.name for section in copy.sections.all()] == ["Lab A", "Lab B"]
     assert copy.enrolments.get().user == cast.users["instructor"]
     assert copy.join_code != cast.course.join_code

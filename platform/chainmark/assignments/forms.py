@@ -8,6 +8,7 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils import timezone
 
 from chainmark.assignments.catalogue import template_of, templates_for
 from chainmark.assignments.fields import MAX_DAYS, MAX_MINUTES, LocalTimeField, use_zone

@@ -32,12 +32,23 @@ def invitation_path(entry: Enrolment) -> str:
 
 
 def find_invitation(token: str) -> Enrolment | None:
-    try:
-        entry_id, code = _signer.unsign(token, max_age=LIFETIME).split("-")
-    except signing.BadSignature:
-        return None
+    entry_id, code = _read(token, LIFETIME)
     waiting = Enrolment.objects.active().filter(user=None, course__archived=False)
     return waiting.filter(pk=entry_id, invitation_code=code).select_related("course").first()
+
+
+def accepted_by(token: str, user: User) -> Enrolment | None:
+    """Students go on using the link in their mail as the way to the course."""
+    seat = user.enrolments.filter(pk=_read(token)[0]).first()
+    return seat if seat and not seat.is_unmatched else None
+
+
+def _read(token: str, max_age: timedelta | None = None) -> tuple[int, str]:
+    try:
+        entry_id, code = _signer.unsign(token, max_age=max_age).split("-")
+    except signing.BadSignature:
+        return 0, ""
+    return int(entry_id), code
 
 
 def obstacle(entry: Enrolment, user: User) -> str:

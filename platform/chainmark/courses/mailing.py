@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from .invitations import LIFETIME, invitation_path
-from .models import Enrolment, InvitationMail
+from .models import Enrolment, InvitationMail, Role
 
 BATCH = 20
 ABANDONED_AFTER = timedelta(minutes=10)
@@ -23,8 +23,10 @@ def queue_mail(entries: Iterable[Enrolment], site_url: str) -> int:
     return len(mails)
 
 
-def invitation_message(to: str, name: str, offer: str, url: str, days: int) -> EmailMessage:
-    context = {"name": name, "offer": offer, "url": url, "days": days}
+def invitation_message(
+    to: str, name: str, offer: str, url: str, days: int, teachers: str = ""
+) -> EmailMessage:
+    context = {"name": name, "offer": offer, "url": url, "days": days, "teachers": teachers}
     subject = " ".join(f"Your invitation to {offer}".split())
     return EmailMessage(subject, render_to_string("courses/invitation.txt", context), to=[to])
 
@@ -54,7 +56,9 @@ def _send(mail: InvitationMail, connection: object) -> None:
     if entry.email and not entry.user_id and not entry.dropped_at:
         url = mail.site_url + invitation_path(entry)
         offer = f"join {entry.course}" + (f" as an {entry.role}" if entry.is_staff else "")
-        message = invitation_message(entry.email, entry.name, offer, url, LIFETIME.days)
+        staff = Enrolment.objects.staff(entry.course_id).exclude(user=None)
+        teachers = ", ".join(map(str, staff.filter(role=Role.INSTRUCTOR).order_by("pk")))
+        message = invitation_message(entry.email, entry.name, offer, url, LIFETIME.days, teachers)
         message.connection = connection
         try:
             message.send()

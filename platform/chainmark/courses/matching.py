@@ -16,6 +16,11 @@ def unmatched(course: Course) -> QuerySet[Enrolment]:
     return arrived.select_related("user").order_by("sort_key", "pk")
 
 
+def count_to_match(course: Course) -> int:
+    """With no entry waiting, as in a class that all joins by link, there is nobody to match."""
+    return unmatched(course).count() if unclaimed(course).exists() else 0
+
+
 def suggestions(course: Course) -> list[tuple[Enrolment, Enrolment | None]]:
     """Each unmatched student, with the one entry that shares their address or name, if any."""
     alike: dict[str, set[Enrolment]] = defaultdict(set)

@@ -6,8 +6,8 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Count, Q
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from chainmark.accounts.access import signed_in
@@ -28,6 +28,7 @@ from ..forms import CopyForm, CourseForm, SettingsForm
 from ..hooks import SetupStep, hooks
 from ..layout import course_page, posted, render_panels
 from ..log import describe_edits, record
+from ..matching import count_to_match
 from ..models import Change, Course, Enrolment
 
 
@@ -53,13 +54,21 @@ def new(request: HttpRequest) -> HttpResponse:
 
 
 def home(request: HttpRequest, course_id: int) -> HttpResponse:
-    member = get_member(request, course_id)
+    try:
+        member = get_member(request, course_id)
+    except Http404:
+        seat = get_object_or_404(
+            signed_in(request).enrolments.filter(is_preview=False), course=course_id
+        )
+        dropped = {"course": seat.course, "was_dropped": True}
+        return render(request, "courses/join.html", dropped, status=404)
     context: dict[str, object] = {"panels": render_panels(request, "home_panels", member)}
     if member.is_staff:
         context["class"] = visible_students(member).aggregate(
             size=Count("pk"), waiting=Count("pk", filter=Q(user=None))
         )
     if member.is_instructor:
+        context["unmatched"] = count_to_match(member.course)
         steps: list[SetupStep] = [s for steps in hooks("setup_steps") for s in steps(member.course)]
         if not all(step.done for step in steps):
             context["steps"] = sorted(steps, key=lambda step: step.order)
@@ -94,7 +103,7 @@ def copy(request: HttpRequest, course_id: int) -> HttpResponse:
     if form.is_valid():
         target = copy_course(source, user, **form.cleaned_data)
         days = (target.starts_on - source.starts_on).days
-        messages.success(request, f"This is the copy. Its dates have moved by {days} days.")
+        messages.success(request, f"This is the copy, with drafts moved by {days} days.")
         return redirect(target)
     return course_page(request, member, "courses/copy.html", {"form": form}, tab="settings")
 

@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from chainmark.celery import enqueue_bulk
 
@@ -25,6 +26,8 @@ from ..spreadsheets import csv_download
 from ..tasks import send_invitations
 from .people import get_entry
 
+_UNASKED = Q(invited_at=None, mail=None) | Q(mail__failure__gt="")
+
 
 def invitations(request: HttpRequest, course_id: int) -> HttpResponse:
     member = get_instructor(request, course_id)
@@ -32,23 +35,24 @@ def invitations(request: HttpRequest, course_id: int) -> HttpResponse:
     waiting = unclaimed(course)
     reachable = ~Q(email="")
     join_path = reverse("courses:join", args=[course.join_code]) if course.join_code else ""
+    count = waiting.aggregate(
+        waiting=Count("pk"),
+        invited=Count("invited_at"),
+        reachable=Count("pk", filter=reachable),
+        unasked=Count("pk", filter=reachable & _UNASKED),
+        sending=Count("pk", filter=Q(mail__failure="")),
+        failed=Count("pk", filter=Q(mail__failure__gt="")),
+    )
+    if request.headers.get("HX-Request") and not count["sending"]:
+        return HttpResponseClientRefresh()
     context = {
-        "count": waiting.aggregate(
-            waiting=Count("pk"),
-            reachable=Count("pk", filter=reachable),
-            unasked=Count("pk", filter=reachable & _UNASKED),
-            sending=Count("pk", filter=Q(mail__failure="")),
-            failed=Count("pk", filter=Q(mail__failure__gt="")),
-        ),
+        "count": count,
         "failed": waiting.filter(mail__failure__gt="").select_related("mail")[:10],
         "mail_enabled": settings.MAIL_ENABLED,
         "join_url": join_path and site_url(request) + join_path,
         "days": LIFETIME.days,
     }
     return course_page(request, member, "courses/invitations.html", context, tab="people")
-
-
-_UNASKED = Q(invited_at=None, mail=None) | Q(mail__failure__gt="")
 
 
 @require_POST

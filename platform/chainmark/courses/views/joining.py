@@ -21,6 +21,8 @@ from ..layout import posted
 from ..log import record
 from ..models import Change, Course, Enrolment, InstructorInvitation, Role
 
+_SPENT = "This invitation has been used, has expired or was withdrawn."
+
 
 @login_not_required
 @never_cache
@@ -46,7 +48,8 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     entry = invitations.find_invitation(token)
     if entry is None:
-        return _dead(request, _SPENT)
+        own = isinstance(request.user, User) and invitations.accepted_by(token, request.user)
+        return redirect(own.course) if own else _dead(request, _SPENT)
 
     def accept(user: User) -> str:
         return invitations.claim(entry, user).course.get_absolute_url()
@@ -72,9 +75,6 @@ def instructor_invitation(request: HttpRequest, token: str) -> HttpResponse:
         return "courses:list"
 
     return _offer(request, User(name=offer.name, email=offer.email), accept, {"invited": offer})
-
-
-_SPENT = "This invitation has been used, has expired or was withdrawn."
 
 
 def _offer(

@@ -12,13 +12,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from .. import enrolling, resets
-from ..access import get_instructor, get_staff, get_visible_student
+from ..access import get_instructor, get_staff, get_visible_student, visible_students
 from ..filters import StudentFilter, page_of
 from ..forms import PersonForm
-from ..invitations import unclaimed
 from ..layout import course_page, posted, render_panels, site_url, ticked
 from ..log import describe_edits, record, record_each
-from ..matching import unmatched
+from ..matching import count_to_match
 from ..models import Change, Enrolment, Role
 
 
@@ -41,15 +40,14 @@ def people(request: HttpRequest, course_id: int) -> HttpResponse:
     team = staff.course.enrolments.exclude(role=Role.STUDENT).order_by("-role", "sort_key")
     if show != "dropped":
         team = team.filter(dropped_at=None)
-    waiting = unclaimed(staff.course).count()
     related = students.select_related("user", "mail").prefetch_related("sections")
     context = {
         "search": search,
         "page": page_of(request, related),
         "team": team.select_related("user", "mail").prefetch_related("sections"),
         "sections": staff.course.sections.all(),
-        "waiting": waiting,
-        "unmatched": unmatched(staff.course).count() if waiting else 0,
+        "has_students": visible_students(staff, dropped=True).exists(),
+        "unmatched": count_to_match(staff.course),
     }
     return course_page(request, staff, "courses/people.html", context, tab="people")
 
@@ -107,7 +105,7 @@ def person(request: HttpRequest, course_id: int, enrolment_id: int) -> HttpRespo
 def edit(request: HttpRequest, course_id: int, enrolment_id: int) -> HttpResponse:
     member = get_instructor(request, course_id)
     entry = get_entry(member, enrolment_id)
-    context: dict[str, object] = {"name": entry.display_name}
+    context: dict[str, object] = {"name": entry.display_name, "back": entry.get_absolute_url()}
     was_instructor = entry.is_instructor
     form = PersonForm(member, posted(request), entry)
     if not form.is_valid():

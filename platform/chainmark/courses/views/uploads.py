@@ -9,13 +9,14 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 
 from ..access import get_instructor
-from ..importing import import_roster, plan_import
+from ..importing import Plan, import_roster, plan_import
 from ..layout import course_page, posted
 from ..matching import unmatched
 from ..models import RosterUpload
 from ..roster import MAX_BYTES, Column, Layout, RosterError, Table, find_layout, read_roster
 
 SHOWN = 100
+PASTED = "Pasted list"
 MAX_COLUMNS_OFFERED = 60
 LABELS = {
     Column.NAME: "Full name",
@@ -49,7 +50,7 @@ class UploadForm(forms.Form):
             return
         if bool(file) == bool(text.strip()):
             raise forms.ValidationError("Choose a file or paste a list: one of the two.")
-        self.filename = file.name[-200:] if file else "Pasted list"
+        self.filename = file.name[-200:] if file else PASTED
         self.content = file.read(MAX_BYTES + 1) if file else text.encode("utf-8-sig")
         try:
             find_layout(self.content)
@@ -95,6 +96,9 @@ class ColumnsForm(forms.Form):
 def upload(request: HttpRequest, course_id: int) -> HttpResponse:
     member = get_instructor(request, course_id)
     form = UploadForm(posted(request), request.FILES or None)
+    pasted = RosterUpload.objects.filter(uploader=member, filename=PASTED)
+    if "edit" in request.GET and (earlier := pasted.first()):
+        form.initial["text"] = bytes(earlier.content).decode("utf-8-sig", "replace")
     if form.is_valid():
         with transaction.atomic():
             RosterUpload.objects.filter(uploader=member).delete()
@@ -113,7 +117,12 @@ def preview(request: HttpRequest, course_id: int, upload_id: int) -> HttpRespons
         return course_page(request, member, "courses/roster_gone.html", tab="people", status=410)
     table, guess = find_layout(bytes(stored.content))
     columns = ColumnsForm(table, guess, request.GET)
-    context: dict[str, object] = {"filename": stored.filename, "columns": columns, "shown": SHOWN}
+    context: dict[str, object] = {
+        "filename": stored.filename,
+        "is_pasted": stored.filename == PASTED,
+        "columns": columns,
+        "shown": SHOWN,
+    }
     try:
         roster = read_roster(table, columns.layout())
         if request.method == "POST":
@@ -123,8 +132,18 @@ def preview(request: HttpRequest, course_id: int, upload_id: int) -> HttpRespons
             messages.success(request, f"The roster is imported: {plan.summary(drop_absent)}.")
             onward = "courses:invitations" if plan.added else "courses:people"
             return redirect(onward, course_id)
-        context |= {"roster": roster, "plan": plan_import(member.course, roster)}
+        plan = plan_import(member.course, roster)
+        context |= {"roster": roster, "plan": plan, "newcomers": _newcomers(plan)}
         context["unmatched"] = unmatched(member.course).count()
     except RosterError as error:
         context["failure"] = str(error)
     return course_page(request, member, "courses/roster_preview.html", context, tab="people")
+
+
+def _newcomers(plan: Plan) -> list[tuple[str, ...]]:
+    """A table of the first new students, under its header and without its empty columns."""
+    students = (line.student for line in plan.added[:SHOWN])
+    header = ("Name", "E-mail", "Username", "Student ID", "Sections")
+    rows = ((s.name, s.email, s.login, s.student_id, ", ".join(s.sections)) for s in students)
+    columns = (column for column in zip(header, *rows, strict=True) if any(column[1:]))
+    return list(zip(*columns, strict=True))
