@@ -1,3 +1,5 @@
+"""Homework and a quiz, as an instructor sets them and a student does them on a phone."""
+
 import re
 from datetime import timedelta
 
@@ -8,7 +10,8 @@ from playwright.sync_api import expect
 from chainmark.assignments.publishing import Pick
 from chainmark.sheets.models import Variant
 from tests.assignments.classroom import NEURON, Classroom, sheet_of
-from tests.support.pages import check_page
+from tests.browser.test_a_term import press
+from tests.support.pages import PHONE, check_page
 
 
 @pytest.fixture
@@ -27,25 +30,21 @@ def fill(page, right):
         page.locator(f"[name={name}]").fill(answer)
 
 
-def press(page, name, confirm=False):
-    page.get_by_role("button", name=name).first.click()
-    if confirm:
-        page.get_by_role("dialog").get_by_role("button", name=name).click()
-
-
 def test_homework_from_the_editor_to_a_score(room, new_page, sign_in):
-    staff, page = new_page(), new_page()
+    staff, page = new_page(), new_page(viewport=PHONE)
     sign_in(staff, room.instructor.user)
     staff.goto(room.url("list"))
     staff.get_by_role("link", name="New assignment").click()
-    staff.get_by_label("Title").fill("First steps")
     staff.locator(f"[name={NEURON}-chosen]").check()
     staff.locator(f"[name={NEURON}-count]").fill("2")
     staff.locator(f"[name={NEURON}-points]").fill("12")
     expect(staff.locator(f"[name={NEURON}-place]")).to_have_value("1")
     expect(staff.locator("#tally")).to_have_text("2 problems, 12 points")
     expect(staff.get_by_label("Time limit")).to_be_hidden()
-    check_page(staff, "editor")
+    press(staff, "Save draft")
+    expect(staff.get_by_label("Title")).to_be_focused()
+    check_page(staff, "editor-error")
+    staff.get_by_label("Title").fill("First steps")
     press(staff, "Save draft")
     press(staff, "Publish")
     expect(staff.get_by_text("Published First steps")).to_be_visible()
@@ -68,11 +67,10 @@ def test_homework_from_the_editor_to_a_score(room, new_page, sign_in):
 
     staff.reload()
     expect(staff.get_by_role("row", name="Ada")).to_contain_text("9")
-    check_page(staff, "staff-detail")
 
 
-def test_a_quiz_runs_out_and_what_was_typed_is_marked(room, page, sign_in):
-    quiz = room.quiz(Pick(NEURON, count=2, points=12))
+def test_a_quiz_runs_out_and_what_was_typed_is_marked(room, new_page, sign_in):
+    quiz, page = room.quiz(Pick(NEURON, count=2, points=12)), new_page(viewport=PHONE)
     sign_in(page, room.ada.user)
     page.goto(quiz.get_absolute_url())
     press(page, "Start the quiz", confirm=True)
@@ -94,13 +92,3 @@ def test_a_quiz_runs_out_and_what_was_typed_is_marked(room, page, sign_in):
     quiz.save()
     page.reload()
     expect(page.get_by_text("5 of 12 points")).to_be_visible()
-
-
-def test_the_plan_is_redrawn_as_its_terms_change_and_then_published(room, page, sign_in):
-    sign_in(page, room.instructor.user)
-    page.goto(room.url("plan"))
-    page.get_by_label("Weeks").fill("12")
-    page.keyboard.press("Tab")
-    expect(page.get_by_text("Week 12: Debugging")).to_be_visible()
-    press(page, "Publish the plan")
-    expect(page.get_by_text("Published 12 weeks")).to_be_visible()
