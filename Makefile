@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 BENCHMARKS = $(shell grep -l '__main__' benchmarks/*.py)
+# The tests start many processes, and each would compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-postgresql lint bench
 
@@ -9,7 +11,7 @@ run: .venv/run.installed
 	$(BIN)/chainmark serve --sample $(if $(PORT),--port $(PORT))
 
 test: .venv/dev.installed
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-postgresql:
 	TEST_DATABASE=postgresql $(MAKE) test

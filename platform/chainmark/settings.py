@@ -104,21 +104,6 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
-ACCOUNT_ADAPTER = "chainmark.accounts.adapter.Adapter"
-ACCOUNT_LOGIN_METHODS = {"email", "username"}
-ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
-ACCOUNT_SIGNUP_FORM_CLASS = "chainmark.accounts.signup.NameForm"
-ACCOUNT_FORMS = {
-    "login": "chainmark.accounts.forms.SignInForm",
-    "signup": "chainmark.accounts.forms.SignUpForm",
-}
-ACCOUNT_EMAIL_VERIFICATION = "none"
-ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Chainmark] "
-ACCOUNT_PRESERVE_USERNAME_CASING = False
-ACCOUNT_SESSION_REMEMBER = True
-ACCOUNT_USER_DISPLAY = str
-# allauth counts in one process's cache. operations/limits.py counts across all of them.
-ACCOUNT_RATE_LIMITS = False
 
 _smtp = environment.service_url("CHAINMARK_SMTP_URL", "smtp://user:password@host:587", "smtps")
 MAIL_ENABLED = bool(_smtp)

@@ -11,6 +11,8 @@ from chainmark.assignments.publishing import Pick, create_assignment, publish
 from chainmark.courses import enrolling
 from chainmark.courses.models import Course, Enrolment, Role
 from chainmark.operations.outages import server_error
+from chainmark.operations.tasks import retry_failed_practice
+from chainmark.sheets.drawing import draw
 from chainmark.sheets.marking import mark_pending
 from chainmark.sheets.receiving import receive
 from grader.marks import Mark, MarkedSheet
@@ -70,6 +72,21 @@ def test_staff_have_a_failed_sheet_marked_as_of_its_receipt(page, sign_in, instr
     page.get_by_role("button", name="Mark again").click()
     page.get_by_text("No sheet has failed").wait_for()
     assert grade_for(homework, homework.seat).points == 1
+
+
+def test_failed_practice_is_tried_again_but_graded_work_is_left_to_staff(
+    homework, student, django_capture_on_commit_callbacks
+):
+    practice = draw(student, "sigmoid-undershoot", "practice")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(grader, "grade", lambda *_: 1 / 0)
+        on_time_and_right(homework)
+        mark_pending(receive(practice, right(practice.problem), timezone.now()).variant_id)
+    assert practice.submissions.get().state == "failed"
+    with django_capture_on_commit_callbacks(execute=True):
+        retry_failed_practice()
+    assert practice.submissions.get().solved
+    assert homework.variant.submissions.get().state == "failed"
 
 
 def test_a_failure_elsewhere_never_echoes_the_form(rf):

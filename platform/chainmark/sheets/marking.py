@@ -3,6 +3,7 @@
 import logging
 from copy import copy
 from dataclasses import dataclass
+from operator import attrgetter
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
@@ -79,12 +80,16 @@ class Remarking:
 
 
 def remark(variant: Variant, problem: exercises.Problem) -> Remarking:
-    """Mark every attempt again from its raw text, against these keys. Saves nothing."""
+    """Mark every attempt again from its raw text, against these keys.
+
+    It changes neither the database nor the rows given, whose submissions may be prefetched.
+    """
     fresh, unmarked = copy(variant), Variant()
     fresh.problem = problem
     for column in Variant.SUMMARY:
         setattr(fresh, column, getattr(unmarked, column))
-    attempts = list(variant.submissions.filter(state=State.MARKED).order_by("attempt"))
+    marked = (copy(each) for each in variant.submissions.all() if each.state == State.MARKED)
+    attempts = sorted(marked, key=attrgetter("attempt"))
     for submission in attempts:
         record(fresh, submission, grader.grade(problem, submission.answers))
     return Remarking(fresh, attempts)

@@ -1,0 +1,52 @@
+"""The manual's `chainmark` commands run in a shell, as they are printed."""
+
+import json
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from benchmarks.load.staging import command
+from tests.support.site import Site
+from tests.test_docs import PAGES, read
+
+# These set up a machine, or start these tests. docs/deployment.md says what has been run of them.
+NOT_RUN = ("make run", "cd deploy", "apt-get", "systemd-run")
+A_SITE = """
+from django.core.management import call_command
+from chainmark.accounts.models import User
+call_command("migrate", verbosity=0)
+User.objects.create_user("Simulated student", email="student@example.edu")
+"""
+
+
+def examples(page):
+    blocks = re.findall(r"```(?:sh|console)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    return [block for block in blocks if not block.startswith(NOT_RUN)]
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if examples(p)], ids=lambda page: page.name)
+def test_the_commands_run(page, tmp_path, request):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    shell = Site(tmp_path, command=["sh", "-ec"], PATH=path)
+    template = re.findall(r"```toml\n(.*?)```", read("templates.md"), re.DOTALL)[0]
+    (tmp_path / "tanh-unit.toml").write_text(template, "utf-8")
+    blocks = examples(page)
+    if page.name == "deployment.md":
+        command(Site(tmp_path), "shell", "--command", A_SITE)
+        database = request.getfixturevalue("postgres_server").url
+        blocks = [block.replace("postgresql:///chainmark", database) for block in blocks]
+
+    for block in blocks:
+        typed = re.findall(r"^\$ (.*\n)", block, re.MULTILINE)
+        printed = command(shell, "".join(typed) or block)
+        if typed:
+            assert printed == re.sub(r"^\$ .*\n", "", block, flags=re.MULTILINE).strip()
+        assert printed
+
+
+def test_health_answers_with_the_fields_shown(client, db):
+    (shown,) = re.findall(r"```json\n(.*?)```", read("deployment.md"), re.DOTALL)
+    assert client.get("/healthz").json() == json.loads(shown) | {"broker": "none"}
