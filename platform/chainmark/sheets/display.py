@@ -168,6 +168,11 @@ class Sheet:
         return self._count("follows")
 
     @property
+    def has_arithmetic(self) -> bool:
+        numeric = ("number", "vector", "matrix")
+        return any(blank.step and blank.kind in numeric for blank in self.problem.blanks)
+
+    @property
     def diagram(self) -> Diagram | None:
         problem = self.problem
         if not problem.show_diagram:
