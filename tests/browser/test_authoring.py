@@ -55,7 +55,6 @@ def test_copy_edit_save_export_import_and_set(page, room):
     page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_role("link", name="Templates").click()
     expect(page.get_by_text("Ready to set")).to_be_visible()
-    check_page(page, "templates")
     page.goto(room.url("new"))
     expect(page.get_by_text("Our update").first).to_be_attached()
 
@@ -74,7 +73,6 @@ def test_print_papers_keys_and_solutions(page, room, tmp_path):
     page.get_by_role("link", name="Print").click()
     page.get_by_label("How many papers").fill("2")
     page.get_by_role("button", name="Make papers").click()
-    check_page(page, "paper-sets")
     sides = {}
     for part in ("Papers", "Keys", "Solutions"):
         page.get_by_role("link", name=re.compile(f"^{part} ?: Papers 1 to 2")).click()

@@ -29,7 +29,8 @@ def test_from_the_dashboard_to_a_slide_and_to_practice(page, sign_in, clock):  #
     for view in ("Skills", "Problems", "Students", "Undiagnosed", "Mistakes"):
         page.get_by_role("navigation", name="Dashboard").get_by_role("link", name=view).click()
         expect(page.locator(".pills [aria-current]")).to_have_text(view)
-        check_page(page, f"dashboard-{view.lower()}")
+        if view in ("Skills", "Students"):  # the others differ from a bare class's only in length
+            check_page(page, f"dashboard-{view.lower()}")
 
     page.get_by_label("Section").select_option(label="Lab A")
     page.wait_for_url("**/?section=*")

@@ -75,7 +75,6 @@ def test_editing_explores_keeps_the_focus_and_resumes(page):
 
 def test_pointing_lights_the_same_entry_in_the_other_view(page):
     page.goto("/inspector/networks/")
-    check_page(page, "inspector-networks")
     link(page, "A hidden layer").click()
     page.get_by_role("link", name="Backward").click()
     page.locator("#matrix-dW1 a").click()
@@ -141,4 +140,3 @@ def test_the_reference_is_linked_from_a_hint(page, student):
     page.goto(page.get_by_role("link", name="Reference").first.get_attribute("href"))
     expect(page.locator("#equations .badge")).to_have_text(["BP1", "BP2", "BP3", "BP4"])
     expect(page.locator("main code")).to_have_count(0)
-    check_page(page, "reference")

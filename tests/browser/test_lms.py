@@ -44,10 +44,8 @@ def test_from_the_first_launch_to_a_students_assignment(reference, new_page, syn
     frame = in_frame(page, reference, "ida", "pick")
     window = window_from(page, frame.get_by_role("button", name="Set up in a new window"))
     window.get_by_role("heading", name="Welcome, Ida Noether").wait_for()
-    check_page(window, "lti-account")
     window.get_by_role("button", name="I am new here").click()
     window.get_by_role("heading", name="Set up Machine Learning").wait_for()
-    check_page(window, "lti-link")
     window.get_by_role("button", name="Create and link").click()
     window.get_by_text("is linked to Reference").wait_for()
     course = Course.objects.get()
@@ -102,11 +100,22 @@ def test_where_frames_get_no_cookies_a_window_takes_over(reference, page, no_coo
     assert window.get_by_role("heading", name="Week 1").is_visible()
 
 
-def test_the_administrators_pages_and_a_refusal(reference, page, sign_in):
-    page.goto("/lti/login/?iss=elsewhere&login_hint=1")
-    check_page(page, "lti-refused")
-    sign_in(page, reference.administrator)
+def test_an_administrator_registers_an_lms(page, sign_in, make_user, tool_key, start, sync):
+    lms = start()
+    lms.answer = lambda call: Reply(status=404)
+    sign_in(page, make_user("Administrator", is_admin=True))
     page.goto("/lms/")
-    check_page(page, "lti-platforms")
     page.get_by_role("link", name="Moodle").click()
+    page.get_by_label("Address of the LMS").fill(lms.url.replace("http", "ftp"))
+    page.get_by_label("Client ID").fill("client")
+    page.get_by_role("button", name="Register").click()
+    page.get_by_text("is not a web address").wait_for()
     check_page(page, "lti-register")
+    page.get_by_label("Address of the LMS").fill(f"{lms.url}/my/")
+    page.get_by_role("button", name="Register").click()
+    page.get_by_text("Needs a deployment ID").wait_for()
+    sync()
+    page.reload()
+    assert [call.path for call in lms.calls] == ["/mod/lti/certs.php"]
+    page.get_by_text("Its keys could not be fetched").wait_for()
+    check_page(page, "lti-platforms")

@@ -1,15 +1,15 @@
 """A template's check and preview. They can take seconds, and a web process has one thread for
 its pages, so they are made on another while the editor asks again."""
 
-import sys
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from django.conf import settings
 from django.template.loader import render_to_string
 
 from chainmark.authoring.checking import Report, line_of
+from chainmark.celery import background
 from chainmark.sheets.display import specimen
 from exercises import TemplateError, generate, hints, parse_template
 
@@ -38,7 +38,7 @@ def preview_of(source: str, seed: int = 0) -> Preview | None:
             return None
         if len(_previews) >= KEPT:
             del _previews[next(iter(_previews))]
-        _previews[key] = _checker().submit(make_preview, source, seed)
+        _previews[key] = background("previews").submit(make_preview, source, seed)
         wait([_previews[key]], PATIENCE if settings.BULK_IN_BACKGROUND else None)
     return _previews[key].result() if _previews[key].done() else None
 
@@ -60,9 +60,3 @@ def make_preview(source: str, seed: int = 0) -> Preview:
 @lru_cache(maxsize=KEPT)
 def _report(source: str) -> Report:
     return Report.of(parse_template(source, DRAFT))
-
-
-@cache
-def _checker() -> ThreadPoolExecutor:
-    sys.setswitchinterval(0.0002)
-    return ThreadPoolExecutor(max_workers=1, thread_name_prefix="previews")

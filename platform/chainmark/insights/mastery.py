@@ -10,8 +10,8 @@ from chainmark.insights.trials import MISTAKES, NONE, SCENARIOS, SKILLS, Trials
 
 MASTERED = 3
 RULE = (
-    "A skill gains a step for each fresh problem using it that is solved at the first try without "
-    "hints, and loses one when a first try gets that skill wrong. Three steps is mastered."
+    "Solve a fresh problem at the first try, without hints, and each skill in it gains a step. "
+    "A skill that a first try gets wrong loses one. Three steps is mastery."
 )
 
 

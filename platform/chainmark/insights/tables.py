@@ -58,7 +58,7 @@ def trend(finding: Finding) -> Table:
 def makers(finding: Finding) -> Table:
     return Table(
         "Who made it",
-        (*_WHO, "Problems with it", "Overcome since"),
+        (*_WHO, "Times made", "Overcome since"),
         ((*_who(m.student), m.problems, "yes" if m.overcome else "no") for m in finding.makers),
     )
 
