@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING
 
 import django
 
+from benchmarks.load.staging import unwind_when_terminated
 from tests.support.site import Site
 
 if TYPE_CHECKING:
@@ -98,6 +99,7 @@ def main() -> int:
     def wanted(name: str) -> bool:
         return not options.only or name in options.only
 
+    unwind_when_terminated()
     os.environ.update(DATABASE_URL="", REDIS_URL="")
     with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site:
         site.serve()

@@ -2,8 +2,7 @@
 
 The class is simulated. Pages come from the real server over loopback, one request at a time, and
 take turns with the floor (see floor.py). Figures are medians of wall time, after one request to
-warm up. A download must stream, is judged by its first bytes, and may query for each batch of its
-rows. A mark is one blank's verdict.
+warm up. A download must stream, and is judged by its first bytes. A mark is one blank's verdict.
 """
 
 import argparse
@@ -20,7 +19,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from benchmarks.load.staging import command
+from benchmarks.load.staging import command, unwind_when_terminated
 from tests.support.servers import Postgres
 from tests.support.site import Site
 
@@ -111,7 +110,7 @@ def measure(folder: Path, students: int, **environment: str) -> tuple[str, list[
         slowest[page.reader] = max(slowest[page.reader], floors)
         faults = {
             "too slow": floors > LIMITS[page.reader],
-            "more queries": page.queries > page.queries_when_small and not timing.is_download,
+            "more queries": page.queries > page.queries_when_small,
             "not streamed": timing.is_download and not timing.streamed,
         }
         notes = [fault for fault, found in faults.items() if found]
@@ -155,6 +154,7 @@ def main() -> int:
     parser.add_argument("--students", type=int, default=2000)
     parser.add_argument("--database", choices=["sqlite", "postgresql"], help="by default, both")
     options = parser.parse_args()
+    unwind_when_terminated()
     results = {}
     for database in [options.database] if options.database else ["sqlite", "postgresql"]:
         print(f"\n{database}", flush=True)

@@ -9,7 +9,6 @@ import argparse
 import asyncio
 import math
 import resource
-import signal
 import statistics
 import sys
 import tempfile
@@ -23,7 +22,7 @@ import psycopg
 
 from benchmarks.load.crowd import Crowd, Visit, arriving, flat_out, signed
 from benchmarks.load.measuring import Phase, measure, megabytes
-from benchmarks.load.staging import command, enrol_class, in_classroom
+from benchmarks.load.staging import command, enrol_class, in_classroom, unwind_when_terminated
 from tests.support.servers import Postgres, Redis
 from tests.support.site import Site
 
@@ -168,8 +167,7 @@ def main() -> int:
     options = parser.parse_args()
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    # The servers have process groups of their own, and only unwinding stops them.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    unwind_when_terminated()
     results = {}
     with tempfile.TemporaryDirectory(prefix="chainmark-rush-") as name:
         folder = Path(name)

@@ -1,11 +1,17 @@
 """Setting the simulated class up on a site that is run as real processes."""
 
 import pickle
+import signal
 from urllib.parse import urlsplit
 
 from benchmarks.load.crowd import Visit
 from benchmarks.load.wire import Wire
 from tests.support.site import Site
+
+
+def unwind_when_terminated() -> None:
+    """The servers have process groups of their own, and only unwinding stops them."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 def command(site: Site, *arguments: str) -> str:
