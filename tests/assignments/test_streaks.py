@@ -75,3 +75,8 @@ def test_a_second_click_joins_the_same_follow_up(room):
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_every_mistake_has_a_scenario_to_practise_on(mistake):
     assert catalogue.scenario_detecting(mistake)
+
+
+def test_a_hint_that_costs_anything_says_that_it_ends_the_streak(room):
+    week = room.homework(Pick(NEURON, 2, 4, streak=True), hint_cost=10)
+    assert "ends your streak" in room.read(room.ada, serve(room, week).get_absolute_url())

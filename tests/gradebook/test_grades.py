@@ -92,6 +92,14 @@ def test_an_override_on_a_held_quiz_shows_to_staff_alone_until_the_close(room, c
     assert "4.25" in room.read(room.ada, quiz.get_absolute_url())
 
 
+def test_whoever_extends_is_told_that_an_override_would_hide_the_new_work(room):
+    week = room.homework()
+    adjust(room, week, room.ada, grade="override", points="0")
+    ada, bob = (room.url("extend_student", week, each) for each in (room.ada, room.bob))
+    assert "is overridden" in room.read(room.instructor, ada)
+    assert "is overridden" not in room.read(room.instructor, bob)
+
+
 def test_staff_see_each_sheet_as_it_was_typed(room):
     week = room.homework()
     [variant] = room.variants(week, room.ada)

@@ -33,12 +33,11 @@ def rules_for(variant: Variant, now: datetime) -> Rules:
         )
     # Ungraded practice on a mistake would teach little if its solutions waited for weeks.
     practising = bool(assignment.mistake and not assignment.counts and variant.attempts)
-    cost = assignment.hint_cost
     return Rules(
         closed=closed,
         attempt_limit=assignment.max_attempts,
         hints=assignment.hints_allowed and not closed,
-        hint_note=f"costs {cost}%" if cost else "",
+        hint_note=_hint_note(handout, variant),
         marks_visible=True,
         solution=deadline.has_closed(now) or practising,
         onward=onward,
@@ -74,6 +73,14 @@ def frame_for(variant: Variant, now: datetime) -> Frame:
         },
         ends_at=deadline.ends if assignment.is_quiz and is_open else None,
     )
+
+
+def _hint_note(handout: Handout, variant: Variant) -> str:
+    if not (cost := handout.work.assignment.hint_cost):
+        return ""
+    if handout.item.streak:  # Only a first attempt counts, and only with full marks.
+        return "" if variant.attempts else "ends your streak"
+    return f"costs {cost}%"
 
 
 def _hidden(handout: Handout, deadline: Deadline, now: datetime, user_id: int) -> Closure | None:

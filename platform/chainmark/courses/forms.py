@@ -69,6 +69,7 @@ class SectionForm(ModelForm[Section]):
     class Meta:
         model = Section
         fields = ["name"]
+        labels = {"name": "Name of the section"}
 
     def clean_name(self) -> str:
         name = " ".join(self.cleaned_data["name"].split())

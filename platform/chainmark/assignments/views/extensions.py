@@ -79,6 +79,9 @@ def _extend(
         messages.success(request, f"Extended for {extension}: {terms}.")
         return redirect(assignment)
     context = {"form": form, "assignment": assignment, "holder": holder, "earlier": earlier}
+    if isinstance(holder, Enrolment):
+        adjusted = holder.works.filter(assignment=assignment).exclude(override=None, excused=False)
+        context["adjusted"] = adjusted.first()
     return course_page(request, staff, "assignments/extend.html", context, TAB)
 
 
