@@ -1,7 +1,9 @@
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.cache import cache_control
 
+from chainmark.pages.font import small_font
 from chainmark.pages.menu import menu
 
 
@@ -10,3 +12,9 @@ def home(request: HttpRequest) -> HttpResponse:
     if entries := menu(request):
         return redirect(entries[0].url)
     return render(request, "pages/welcome.html")
+
+
+@login_not_required
+@cache_control(public=True, max_age=30 * 24 * 3600)
+def maths_font(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(small_font().read_bytes(), content_type="font/woff")

@@ -9,6 +9,7 @@ def prepare(cast):
 
 ROWS = [
     Row("home", who.ANYONE),
+    Row("pages:font", who.ANYONE),
     Row("health", who.ANYONE),
     Row("account_login", who.ANYONE),
     Row("account_signup", who.ANYONE),
