@@ -85,20 +85,30 @@ def tab_to(page, selector):
     pytest.fail(f"Tab does not reach {selector}")
 
 
-def test_a_problem_is_solved_by_keyboard_alone(page, open_problem):
-    problem = open_problem(page, "sigmoid-overshoot")
+def test_a_problem_is_solved_by_keyboard_alone(page, sign_in, student):
+    sign_in(page, student)
+    page.goto("/practice/")
+    tab_to(page, ".up-next button")
+    page.keyboard.press("Enter")
+    page.wait_for_url("/problems/*/")
+    first, *others = right(Variant.objects.get().problem).values()
     tab_to(page, "#forecast input")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
-    for text in right(problem).values():
+    for text in ("1..2", *others):
         page.keyboard.type(text)
         page.keyboard.press("Enter")
+    expect(blank(page, "z1")).to_contain_text("Could not be read")
+    expect(blank(page, "z1").locator("input")).to_be_focused()
+    page.keyboard.press("Control+A")
+    page.keyboard.type(first)
+    page.keyboard.press("Control+Enter")
     expect(page.locator("#outcome")).to_contain_text("Solved")
     expect(page.locator("#outcome")).to_contain_text("our forecast")
     expect(page.locator("#outcome")).to_be_focused()
     tab_to(page, "#outcome .primary")
     page.keyboard.press("Enter")
-    expect(blank(page, "delta1").locator("input")).to_have_value("")
+    expect(page.locator(".blank input").first).to_have_value("")
 
 
 def test_a_grid_takes_a_paste_and_points_at_the_wrong_entry(new_page, open_problem):
@@ -142,8 +152,9 @@ def test_a_phone_has_a_minus_key_a_reading_and_a_saved_draft(new_page, open_prob
     expect(field).to_have_value("-1/4")
 
 
-def test_on_a_phone_only_a_matrix_is_ever_cut_off(new_page, sign_in, student):
-    page = new_page(viewport=PHONE)
+def test_on_a_phone_only_a_matrix_is_cut_off_and_the_font_is_small(new_page, sign_in, student):
+    page, fetched = new_page(viewport=PHONE), []
+    page.on("request", lambda request: fetched.append(request.url))
     sign_in(page, student)
     for scenario in ("mini-batch", "find-the-bug", "vanishing-gradient", "l2-penalty"):
         problem = generate(scenario, seed=7)
@@ -155,14 +166,17 @@ def test_on_a_phone_only_a_matrix_is_ever_cut_off(new_page, sign_in, student):
         unbroken = page.locator("#solution math:not(:has(mtable, mrow > [stretchy=true]))")
         cut_off = "all => all.filter(m => m.scrollWidth > m.clientWidth).map(m => m.textContent)"
         assert unbroken.count() > 10 and unbroken.evaluate_all(cut_off) == []
+    assert not [url for url in fetched if url.endswith(".ttf")]
 
 
 def test_a_lost_connection_loses_no_work(page, open_problem):
     answers = right(open_problem(page, "sigmoid-undershoot"))
     page.context.set_offline(True)
     fill(page, answers)
+    press(page, "Hint")
+    expect(blank(page, "z1").get_by_role("alert")).to_contain_text("could not be reached")
     press(page, "Check answers")
-    expect(page.get_by_role("alert")).to_contain_text("What you typed is still here")
+    expect(page.locator("form > [role=alert]")).to_contain_text("What you typed is still here")
     page.context.set_offline(False)
     press(page, "Check answers")
     expect(page.locator("#outcome")).to_contain_text("Solved")
