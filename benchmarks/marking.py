@@ -42,8 +42,13 @@ class Tally:
         self.sheets[target] += 1
         self.failures[target] += [description] * failed
 
+    def merge(self, other: "Tally") -> None:
+        self.sheets += other.sheets
+        for target in TARGETS:
+            self.failures[target] += other.failures[target]
+
     def share(self, target: Target) -> float:
-        return len(self.failures[target]) / self.sheets[target]
+        return len(self.failures[target]) / max(1, self.sheets[target])
 
     def missed(self) -> list[Target]:
         return [target for target in TARGETS if self.share(target) > target.most]
@@ -164,12 +169,16 @@ def _tidy(grid: Grid) -> Grid:
 def main() -> int:
     names = numeric_scenarios()
     seeds = range(1000, 1000 + int(sys.argv[1] if sys.argv[1:] else 200))
-    tally = measure(names, seeds)
+    tally, apart = Tally(), {name: measure([name], seeds) for name in names}
+    for part in apart.values():
+        tally.merge(part)
     print(f"{len(names)} scenarios, {len(seeds)} variants each")
-    print(f"{'Student':36}{'Outcome':26}{'Sheets':>8}{'Share':>9}{'At most':>9}")
+    print(f"{'Student':36}{'Outcome':26}{'Sheets':>8}{'Share':>9}{'At most':>9}  Worst scenario")
     for target in TARGETS:
         figures = f"{tally.sheets[target]:>8}{tally.share(target):>9.2%}{target.most:>9.1%}"
-        print(f"{target.student:36}{target.outcome:26}{figures}")
+        share, name = max((part.share(target), name) for name, part in apart.items())
+        worst = f"  {share:.1%} in {name}" if share else ""
+        print(f"{target.student:36}{target.outcome:26}{figures}{worst}")
     for target in tally.missed():
         print(f"Missed, {target.outcome}:", *tally.failures[target][:10], sep="\n  ")
     print(f"{len(TARGETS) - len(tally.missed())} of {len(TARGETS)} marking targets hold")
