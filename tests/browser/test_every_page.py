@@ -9,6 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 from django.conf import settings
 from django.db import transaction
@@ -103,3 +104,19 @@ def test_every_kind_of_page(page, sign_in):
             faults.append(f"{specimen.name}: {fault}")
             page.complaints.clear()
     assert not faults, "\n\n".join(faults)
+
+
+def test_a_fault_in_just_one_look_is_noticed(page):
+    page.goto("/accounts/inactive/")
+    plant = """css => {
+        document.adoptedStyleSheets = [new CSSStyleSheet()];
+        document.adoptedStyleSheets[0].replaceSync(css);
+    }"""
+    for width, style, complaint in [
+        ("> 40rem", "color: light-dark(black, #333)", "desktop, dark"),
+        ("< 40rem", "color: light-dark(#ccc, white)", "phone, light"),
+        ("< 40rem", "width: 400px", "sideways"),
+    ]:
+        page.evaluate(plant, f"@media (width {width}) {{ main p {{ {style} }} }}")
+        with pytest.raises(AssertionError, match=complaint):
+            check_page(page)

@@ -18,6 +18,8 @@ def stretched(font, symbol):
 def test_the_small_font_stretches_as_the_whole_one_does(client):
     response = client.get("/maths.woff")
     assert len(response.content) < 200_000 and "max-age" in response["Cache-Control"]
+    again = client.get("/maths.woff", headers={"If-None-Match": response["ETag"]})
+    assert again.status_code == 304
     small, whole = TTFont(BytesIO(response.content)), TTFont(finders.find(WHOLE))
     for symbol in "[](){}|∑√":
         assert stretched(small, symbol) == stretched(whole, symbol)

@@ -27,6 +27,11 @@ def test_markdown_and_tex_become_html_and_mathml():
     assert page.attributes["displaystyle"] == "true" and "δ" in page.text
 
 
+def test_a_rows_brackets_do_not_grow_with_the_column_beside_it():
+    product = tex(r"\begin{bmatrix} a & b \end{bmatrix} \begin{bmatrix} c \\ d \end{bmatrix}")
+    assert product.count("<mrow><mo>[</mo><mtable>") == 2
+
+
 @pytest.mark.parametrize(
     "source",
     [

@@ -45,13 +45,24 @@ def _parsed(source: str) -> Element | None:
             element.tag = "mo"
         elif element.text in _RELATIONS:
             element.set("form", "infix")
-    for parent in math.iter():
+    for parent in list(math.iter()):
+        _group_matrices(parent)
         if parent.tag == "msup" and parent[-1].text == "′":
             parent.tag = "mrow"  # The font's prime is raised already.
         for before, sign in pairwise(parent):
             if sign.text == "−" and before.tag == "mo" and before.text not in _CLOSING:
                 sign.set("form", "prefix")
     return math[0]
+
+
+def _group_matrices(parent: Element) -> None:
+    """Each with its own brackets, which would otherwise grow as tall as anything beside them."""
+    for at in reversed(range(len(parent) - 2)):
+        parts = parent[at : at + 3]
+        if len(parent) > 3 and [part.text or part.tag for part in parts] == ["[", "mtable", "]"]:
+            group = Element("mrow")
+            group.extend(parts)
+            parent[at : at + 3] = [group]
 
 
 def _sides(row: Element) -> list[list[Element]]:
