@@ -100,7 +100,8 @@ class Term:
                 return
             work.started_at = at
         for item in items:
-            for number, seed in enumerate(rng.sample(range(self.pool), item.count), 1):
+            seeds = rng.sample(range(max(self.pool, item.count)), item.count)
+            for number, seed in enumerate(seeds, 1):
                 if at > self.now - SITTING:
                     return
                 variant, last = self._do(work.student, learner, item, seed, at, rows, assignment)
