@@ -18,7 +18,7 @@ from chainmark.authoring.papers import order
 from chainmark.authoring.tasks import draw_set
 from chainmark.celery import enqueue_bulk
 from chainmark.courses.access import get_staff
-from chainmark.courses.layout import course_page
+from chainmark.courses.layout import course_page, posted
 from chainmark.sheets.display import Sheet, specimen
 from exercises import Blank, Problem
 from exercises.formulas import formula_key
@@ -36,7 +36,7 @@ class Printed(NamedTuple):
 def paper_sets(request: HttpRequest, course_id: int, assignment_id: int) -> HttpResponse:
     staff = get_staff(request, course_id)
     assignment = get_object_or_404(Assignment, course=course_id, pk=assignment_id)
-    form = PapersForm(request.POST if request.method == "POST" else None)
+    form = PapersForm(posted(request))
     printable = assignment.items.filter(voided=False).exists()
     if printable and form.is_valid():
         enqueue_bulk(draw_set, order(assignment, form.cleaned_data["count"]).pk)

@@ -25,8 +25,9 @@ class DashboardFilter(forms.Form):
         self.staff, course = staff, staff.course
         self.sections = list(visible_sections(staff).values_list("pk", "name"))
         weeks = range(current_week(course), 0, -1)
+        sees_all = staff.is_instructor or staff.whole_course
         offered = {
-            "section": [("", "All sections"), *self.sections],
+            "section": [("", "All sections" if sees_all else "My sections"), *self.sections],
             "assignment": [
                 ("", "All assignments"),
                 *course.assignments.published().values_list("pk", "title"),

@@ -24,6 +24,7 @@ def overview(request: HttpRequest, board: Board) -> HttpResponse:
         "ranking_table": tables.mistakes(board, TOP),
         "chain": charts.chain(board.breaks),
         "chain_table": tables.chain(board),
+        "lately": LATELY.days,
     }
     return board_page(request, board, "overview", context)
 

@@ -41,8 +41,10 @@ async function show(query, remember) {
   }
   relight();
   document.dispatchEvent(new Event("redrawn"));
-  if (!sent.size) centreCurrent();
-  byId("question")?.scrollIntoView({ block: "nearest" });
+  if (!sent.size) {
+    centreCurrent();
+    byId("question")?.scrollIntoView({ block: "nearest" });
+  }
   announce(scene.dataset.announcement);
   remember(scene.dataset.query);
 }
