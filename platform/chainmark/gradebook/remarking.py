@@ -65,31 +65,26 @@ class FreshMarks:
 
 def fresh_marks(work: Work) -> FreshMarks:
     give_way()
-    sheets = list(Submission.objects.filter(variant__handout__work=work).defer("answers"))
-    stored = {sheet.pk: sheet for sheet in sheets}
-    failed = [sheet for sheet in sheets if sheet.state == State.FAILED]
-    # What a quiz counts is its last sheet, which is never handed back.
-    refused = [s for s in sheets if s.state == State.HANDED_BACK and not work.assignment.is_quiz]
-    remarkings, rekeyed, now_readable, scores_differ = [], [], [], bool(failed)
-    for variant in Variant.objects.filter(handout__work=work).select_related("snapshot"):
+    variants = Variant.objects.filter(handout__work=work).select_related("snapshot")
+    remarkings, rekeyed, failed, now_readable, rescored = [], [], [], [], False
+    for variant in variants.prefetch_related("submissions"):
         give_way()
         problem = variant.problem.rekeyed()
         if problem.blanks != variant.problem.blanks:
             rekeyed.append((variant, Snapshot(problem=problem.to_dict())))
-        now_readable += _readable([s for s in refused if s.variant_id == variant.pk], problem)
-        if not variant.attempts:
-            continue
+        stored = {sheet.pk: sheet for sheet in variant.submissions.all()}
+        failed += [sheet for sheet in stored.values() if sheet.state == State.FAILED]
+        if not work.assignment.is_quiz:  # which counts only its last sheet, never handed back
+            refused = [sheet for sheet in stored.values() if sheet.state == State.HANDED_BACK]
+            now_readable += _readable(refused, problem)
         give_way()
         remarking = remark(variant, problem)
-        if any(new.pk not in stored for new in remarking.submissions):
-            raise Overtaken
         pairs = [(stored[new.pk], new) for new in remarking.submissions]
-        rescored = any(old.score != new.score for old, new in pairs)
-        if rescored or any(old.marks != new.marks for old, new in pairs):
+        rescored |= any(old.score != new.score for old, new in pairs)
+        if any((old.score, old.marks) != (new.score, new.marks) for old, new in pairs):
             remarkings.append(remarking)
-        scores_differ |= rescored
-    scores_differ |= bool(now_readable)
-    return FreshMarks(work, remarkings, rekeyed, failed, now_readable, scores_differ)
+    may_differ = rescored or bool(failed or now_readable)
+    return FreshMarks(work, remarkings, rekeyed, failed, now_readable, may_differ)
 
 
 def _readable(sheets: list[Submission], problem: Problem) -> list[Submission]:
