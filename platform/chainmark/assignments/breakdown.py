@@ -7,6 +7,7 @@ from typing import NamedTuple
 from chainmark.assignments.credit import FULL_MARKS, Attempt, Credit, Streak, streak
 from chainmark.assignments.grades import Grade, grade_for
 from chainmark.assignments.models import Assignment, Handout, Item, Work
+from chainmark.assignments.placing import handouts_of, items_of
 from chainmark.courses.models import Enrolment
 from chainmark.pages.tags import percent
 from chainmark.sheets.models import Submission, Variant
@@ -54,11 +55,10 @@ def breakdown(
 ) -> Breakdown:
     """Unless it is `for_staff`, no line depends on a mark that a quiz withholds."""
     grade = grade_for(assignment, student, now)
-    theirs = Handout.objects.filter(work__assignment=assignment, work__student=student)
-    handouts = list(theirs.select_related("variant", "work").order_by("number", "-replaced", "pk"))
+    handouts = handouts_of(assignment.pk, student.pk)
     concealed = not for_staff and any(handout.work.withheld for handout in handouts)
     lines = []
-    for item in assignment.items.all():
+    for item in items_of(assignment):
         for number in range(1, item.parts + 1):
             held = [
                 h for h in handouts if h.item_id == item.pk and (item.streak or h.number == number)

@@ -13,6 +13,7 @@ from chainmark.assignments.catalogue import draw_problem, fingerprint
 from chainmark.assignments.credit import FULL_MARKS
 from chainmark.assignments.hooks import gather
 from chainmark.assignments.models import Assignment, Handout, Item, Work
+from chainmark.assignments.placing import handouts_of, items_of
 from chainmark.assignments.timing import deadline_at
 from chainmark.courses.models import Enrolment
 from chainmark.prepared import Prepared, Slot
@@ -54,16 +55,14 @@ def works_of(assignment: Assignment, students: Iterable[Enrolment]) -> list[Work
 
 
 def work_of(assignment: Assignment, student: Enrolment) -> Work:
-    if not (work := _WORK.first(assignment=assignment.pk, student=student.pk)):
-        return works_of(assignment, [student])[0]
+    ids = {"assignment": assignment.pk, "student": student.pk}
+    if not (work := _WORK.first(**ids)):
+        Work.objects.bulk_create(
+            [Work(assignment=assignment, student=student)], ignore_conflicts=True
+        )
+        [work] = _WORK.all(**ids)
     work.assignment, work.student = assignment, student
     return work
-
-
-def current_handouts(works: Sequence[Work]) -> list[Handout]:
-    """In the order that they are set."""
-    handouts = Handout.objects.filter(work__in=works, replaced=False).select_related("variant")
-    return list(handouts.order_by("work", "item__position", "item_id", "number"))
 
 
 def hand_out(assignment: Assignment, student: Enrolment) -> list[Handout]:
@@ -73,19 +72,21 @@ def hand_out(assignment: Assignment, student: Enrolment) -> list[Handout]:
 def hand_out_many(
     assignment: Assignment, students: Iterable[Enrolment], draw: Draw = draw_problem
 ) -> list[Handout]:
-    """Draw whatever these students lack, and return all that they have.
-
-    Roster entries that nobody has claimed yet are passed over.
-    """
+    """Roster entries that nobody has claimed yet are passed over."""
     works = works_of(assignment, (student for student in students if student.user_id))
+    return complete(works, draw) if works else []
+
+
+def complete(works: Sequence[Work], draw: Draw = draw_problem) -> list[Handout]:
+    """Draw whatever these works of one assignment lack, and return all that they have."""
     for _ in range(TRIES):
-        items, handouts = list(assignment.items.all()), current_handouts(works)
+        items, handouts = items_of(works[0].assignment), _current(works)
         gaps = _gaps(works, items, handouts, timezone.now())
         if not gaps:
             break
         _fill(gaps, items, draw)
     else:
-        return current_handouts(works)
+        return _current(works)
     if undrawn := [work.pk for work in works if not work.drawn]:
         Work.objects.filter(pk__in=undrawn).update(drawn=True)
     return handouts
@@ -93,12 +94,11 @@ def hand_out_many(
 
 def next_in_streak(work: Work, item: Item, now: datetime) -> Handout:
     """The variant to try now. A fresh one comes only once the last has had its first try."""
-    handouts = [h for h in hand_out(work.assignment, work.student) if h.item_id == item.pk]
+    handouts = [h for h in complete([work]) if h.item_id == item.pk]
     last = handouts[-1]
     if not last.variant.attempts or not deadline_at(work, now).accepts(now):
         return last
-    items = list(work.assignment.items.all())
-    _fill([_Gap(work, item, last.number + 1)], items, draw_problem)
+    _fill([_Gap(work, item, last.number + 1)], items_of(work.assignment), draw_problem)
     return work.handouts.filter(item=item, replaced=False).latest("number")
 
 
@@ -107,6 +107,15 @@ def discard(handouts: QuerySet[Handout]) -> None:
     while batch := dict(handouts.values_list("variant", "variant__snapshot")[:DELETE_AT_ONCE]):
         Variant.objects.filter(pk__in=batch.keys()).only("pk").delete()
         Snapshot.objects.filter(pk__in=batch.values(), variants=None).only("pk").delete()
+
+
+def _current(works: Sequence[Work]) -> list[Handout]:
+    """In the order that they are set."""
+    if len(works) == 1:
+        theirs = handouts_of(works[0].assignment_id, works[0].student_id)
+        return [handout for handout in theirs if not handout.replaced]
+    handouts = Handout.objects.filter(work__in=works, replaced=False).select_related("variant")
+    return list(handouts.order_by("work", "item__position", "item_id", "number"))
 
 
 def _gaps(
@@ -144,7 +153,7 @@ def _fill(gaps: Sequence[_Gap], items: Sequence[Item], draw: Draw) -> None:
     try:
         with transaction.atomic():
             saved = Assignment.objects.select_for_update(no_key=True).get(pk=assignment.pk)
-            if (saved.kind, _layout(saved.items.all())) != (assignment.kind, _layout(items)):
+            if (saved.kind, _layout(items_of(saved))) != (assignment.kind, _layout(items)):
                 return
             if replaced := [gap.replaces.pk for gap in gaps if gap.replaces]:
                 Handout.objects.filter(pk__in=replaced).update(replaced=True)

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from chainmark.assignments.deadlines import Deadline
-from chainmark.assignments.handing import hand_out, work_of
+from chainmark.assignments.handing import complete, work_of
 from chainmark.assignments.models import Assignment, Work
 from chainmark.assignments.timing import Timetable, deadline_at, deadline_of
 from chainmark.courses.models import Enrolment
@@ -47,7 +47,7 @@ def start_quiz(assignment: Assignment, student: Enrolment) -> Work:
     if student.user_id and (other := running_quiz(student.user_id, now)) and other != work:
         raise QuizError(f"Finish {other.assignment} before you start another quiz.")
     # Drawing comes first, so that it takes none of the student's time.
-    hand_out(assignment, student)
+    complete([work])
     now = timezone.now()
     unstarted = Work.objects.filter(pk=work.pk, started_at=None)
     unstarted.update(started_at=now, withheld=True, changed_at=now)

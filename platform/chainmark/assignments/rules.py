@@ -6,7 +6,7 @@ from chainmark.assignments.aids import closure_for
 from chainmark.assignments.breakdown import streak_before
 from chainmark.assignments.deadlines import Deadline
 from chainmark.assignments.models import Assignment, Handout, Work, assignment_url
-from chainmark.assignments.placing import handout_of
+from chainmark.assignments.placing import handout_of, places_of
 from chainmark.assignments.timing import deadline_at, deadline_of
 from chainmark.assignments.wording import when
 from chainmark.sheets.models import Variant
@@ -48,8 +48,7 @@ def frame_for(variant: Variant, now: datetime) -> Frame:
     handout = handout_of(variant)
     work, assignment = handout.work, handout.work.assignment
     course, deadline = assignment.course, deadline_of(work)
-    places = work.handouts.filter(replaced=False).select_related("item")
-    set_now = list(places.order_by("item__position", "item_id", "number"))
+    set_now = places_of(work)
     item = next((h.item for h in set_now if h.item_id == handout.item_id), None) or handout.item
     is_open = not _closed(handout, deadline, now)
     return Frame(

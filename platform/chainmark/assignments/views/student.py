@@ -11,8 +11,9 @@ from chainmark.assignments import quizzes
 from chainmark.assignments.agenda import Entry, agenda
 from chainmark.assignments.aids import closure_for
 from chainmark.assignments.breakdown import Line, breakdown
-from chainmark.assignments.handing import hand_out, next_in_streak, work_of
+from chainmark.assignments.handing import complete, next_in_streak, work_of
 from chainmark.assignments.models import Assignment
+from chainmark.assignments.placing import places_of
 from chainmark.assignments.timing import deadline_of
 from chainmark.assignments.views.lookups import TAB, get_assignment
 from chainmark.courses.access import get_student
@@ -33,7 +34,7 @@ def detail(request: HttpRequest, student: Enrolment, assignment: Assignment) -> 
     if student.user_id and not work.is_sitting and (closure := closure_for(student.user_id, now)):
         return closed_page(request, closure)
     if now >= assignment.opens_at and not assignment.is_quiz:
-        hand_out(assignment, student)
+        complete([work])
     grade, lines = breakdown(assignment, student, now)
     # A quiz's problems are shown only once its clock has run, in this sitting or an earlier one.
     has_sat = bool(work.started_at) or any(line.earlier for line in lines)
@@ -66,7 +67,7 @@ def next_problem(request: HttpRequest, course_id: int, assignment_id: int) -> Ht
     work = work_of(assignment, student)
     if now < assignment.opens_at or (assignment.is_quiz and not work.is_sitting):
         return redirect(assignment)
-    hand_out(assignment, student)
+    complete([work])
     lines = breakdown(assignment, student, now).lines
     if item := request.GET.get("item"):
         wanted = [line for line in lines if str(line.item.pk) == item]
@@ -88,8 +89,7 @@ def start(request: HttpRequest, course_id: int, assignment_id: int) -> HttpRespo
     except quizzes.QuizError as error:
         messages.error(request, str(error))
         return redirect(assignment)
-    live = work.handouts.filter(replaced=False, item__voided=False)
-    first = live.order_by("item__position", "number").values_list("variant", flat=True).first()
+    first = next((place.pk for place in places_of(work) if not place.item.voided), None)
     return redirect("sheets:problem", first) if first and work.is_sitting else redirect(assignment)
 
 
