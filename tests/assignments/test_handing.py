@@ -1,5 +1,4 @@
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from chainmark.assignments import handing, tasks
 from chainmark.assignments.catalogue import draw_problem
@@ -49,9 +48,15 @@ def test_variants_are_drawn_ahead_for_the_coming_week_and_for_late_joiners(room)
     late = room.enrol("Cy")
     tasks.draw_ahead()
     assert Variant.objects.count() == 3
-    with CaptureQueriesContext(connection) as queries:
+    verbs = set()
+
+    def note(execute, sql, *rest):
+        verbs.add(sql.split()[0])
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(note):
         room.variants(homework, late)
-    assert all(query["sql"].startswith("SELECT") for query in queries)
+    assert verbs == {"SELECT"}
 
 
 def test_starting_the_student_view_over_leaves_nothing_behind(room):
