@@ -29,7 +29,11 @@ AimEnabled AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheck
 DestroyProfileOnBrowserClose HttpsFirstBalancedModeAutoEnable HttpsUpgrades LensOverlay MediaRouter
 NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch
 SuppressFullscreenFromUnfocusedView ThirdPartyStoragePartitioning"""
-CHROMIUM_SWITCHES = ["--disable-gpu", f"--disable-features={','.join(_FEATURES_OFF.split())}"]
+CHROMIUM_SWITCHES = [
+    "--disable-gpu",
+    f"--disable-features={','.join(_FEATURES_OFF.split())}",
+    "--js-flags=--no-opt --no-maglev",  # no page lives long enough to repay compiling axe
+]
 
 
 def watch(page):

@@ -5,6 +5,7 @@ from allauth.account.models import EmailAddress
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.core.validators import RegexValidator
+from django.http import QueryDict
 
 from chainmark.accounts.models import User
 from chainmark.accounts.signup import NameForm
@@ -33,7 +34,7 @@ class AccountForm(NameForm):
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
 
-    def __init__(self, user: User, asked: list[str], data: Any = None) -> None:
+    def __init__(self, user: User, asked: list[str], data: QueryDict | None = None) -> None:
         initial = {"name": user.name, "email": user.email}
         if user.has_usable_password():
             initial["username"] = user.username

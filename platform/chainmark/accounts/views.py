@@ -11,6 +11,7 @@ from chainmark.accounts import links
 from chainmark.accounts.access import sign_in, signed_in
 from chainmark.accounts.forms import AccountForm
 from chainmark.accounts.models import OneTimeLink, User
+from chainmark.pages.forms import posted
 
 
 @login_not_required
@@ -21,7 +22,7 @@ def open_link(request: HttpRequest, token: str) -> HttpResponse:
     if link is None:
         return _spent(request)
     user = link.user or User(is_admin=True, is_instructor=True)
-    form = AccountForm(user, _details_asked(link), _posted(request))
+    form = AccountForm(user, _details_asked(link), posted(request))
     if not form.is_valid():
         return render(request, "accounts/link.html", {"link": link, "form": form})
     with transaction.atomic():
@@ -35,7 +36,7 @@ def open_link(request: HttpRequest, token: str) -> HttpResponse:
 def profile(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     asked = ["name"] if user.is_sample else ["name", "email" if user.email else "username"]
-    form = AccountForm(user, asked, _posted(request))
+    form = AccountForm(user, asked, posted(request))
     if form.is_valid():
         form.save()
         messages.success(request, "Your details are saved.")
@@ -49,10 +50,6 @@ def reset_password(request: HttpRequest) -> HttpResponse:
         return render(request, "accounts/no_mail.html")
     response: HttpResponse = allauth.password_reset(request)
     return response
-
-
-def _posted(request: HttpRequest) -> object:
-    return request.POST if request.method == "POST" else None
 
 
 def _details_asked(link: OneTimeLink) -> list[str]:

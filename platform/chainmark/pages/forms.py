@@ -1,4 +1,5 @@
 from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest, QueryDict
 
 
 class Renderer(TemplatesSetting):
@@ -6,3 +7,8 @@ class Renderer(TemplatesSetting):
 
     form_template_name = "pages/form.html"
     field_template_name = "pages/field.html"
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """A form's data: None on a GET, and never None on a POST, however empty."""
+    return request.POST if request.method == "POST" else None
