@@ -1,12 +1,13 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from django.utils import timezone
 
 from chainmark.assignments import adjusting, extending, tasks
 from chainmark.assignments.grades import changed_since, grade_for, grades_for
 from chainmark.assignments.publishing import Pick
 from chainmark.courses.log import record
-from chainmark.courses.models import Change
+from chainmark.courses.models import Change, Role
 from tests.assignments.classroom import DAY, MINUTE, MONDAY, NEURON
 
 
@@ -55,3 +56,13 @@ def test_staff_list_who_is_missing(room, clock):
     clock.shift(3 * DAY)
     page = room.visit(room.instructor, f"{week.get_absolute_url()}?state=missing")
     assert [student for student, _ in page.context["rows"]] == [room.bob]
+
+
+def test_an_assistant_reads_no_other_sections_extension_in_the_log(room):
+    week, assistant = room.homework(), room.enrol("Tess", Role.ASSISTANT)
+    assistant.sections.add(room.lab)
+    other = room.course.sections.create(name="Lab B")
+    extending.extend(room.instructor, week, other, MONDAY + 9 * DAY, reason="Flooded")
+    extending.extend(assistant, week, room.lab, MONDAY + 9 * DAY, reason="Fire drill")
+    log = room.read(assistant, reverse("courses:log", args=[room.course.pk]))
+    assert "Fire drill" in log and "Flooded" not in log

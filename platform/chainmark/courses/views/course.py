@@ -139,9 +139,11 @@ def student_view(request: HttpRequest, course_id: int) -> HttpResponse:
 def log(request: HttpRequest, course_id: int) -> HttpResponse:
     staff = get_staff(request, course_id)
     changes = staff.course.changes.select_related("actor", "student")
-    if not staff.is_instructor:
-        own = visible_students(staff, dropped=True)
-        changes = changes.filter(Q(student__in=own) | Q(student=None))
+    own = Q(student__in=visible_students(staff, dropped=True))
+    if not staff.sees_everyone:  # A line about no one student may be about another section.
+        changes = changes.filter(own | Q(student=None, actor=staff.user_id))
+    elif not staff.is_instructor:
+        changes = changes.filter(own | Q(student=None))
     kind = request.GET.get("kind", "")
     if kind in Change.Kind.values:
         changes = changes.filter(kind=kind)
