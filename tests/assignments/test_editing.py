@@ -54,10 +54,16 @@ def test_a_draft_is_unseen_until_it_is_published(room):
     assert "Week 1" in room.read(room.ada, room.url("list"))
 
 
-def test_due_at_2359_means_the_whole_of_that_day(room):
+def test_due_at_2359_means_the_whole_of_that_day(room, clock):
     save(room, None, pick() | {"due_at": "2027-03-14T23:59", "closes_at": ""})
     saved = Assignment.objects.get()
-    assert saved.due_at == saved.closes_at == datetime.fromisoformat("2027-03-15T03:59:59Z")
+    room.visit(room.instructor, room.url("publish", saved), {})
+    saved.refresh_from_db()
+    for student, moment in ((room.ada, "03:59:59.9"), (room.bob, "04:00:00")):
+        [variant] = room.variants(saved, student)
+        clock.move_to(datetime.fromisoformat(f"2027-03-15T{moment}Z"))
+        room.send(student, variant, 6)
+    assert (room.points(saved, room.ada), room.points(saved, room.bob)) == (6, None)
 
 
 @pytest.mark.parametrize(

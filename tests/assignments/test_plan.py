@@ -35,7 +35,7 @@ def test_one_click_publishes_six_weeks_and_a_second_adds_none(room):
         room.visit(room.instructor, room.url("plan"), form | {"action": "publish"})
     weeks = list(room.course.assignments.published())
     assert [week.late_credit for week in weeks] == [40] * 6
-    assert {week.due_at.astimezone(room.course.zone).time() for week in weeks} == {time(23, 59, 59)}
+    assert {week.due_at.astimezone(room.course.zone).time() for week in weeks} == {time.max}
     assert weeks[1].due_at - weeks[0].due_at == timedelta(days=7, hours=-1)
 
 

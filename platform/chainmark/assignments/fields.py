@@ -42,7 +42,7 @@ class LocalTimeField(forms.Field):
             return self.present
         if wall_clock.time() == time(23, 59):
             # "Due at 23:59" means the whole of that day to everyone who reads it.
-            wall_clock = wall_clock.replace(second=59)
+            wall_clock = datetime.combine(wall_clock, time.max)
         moments = readings(wall_clock, self.zone)
         if len(moments) != 1:
             trouble = "back, so it happens twice" if moments else "forward, so it never happens"

@@ -17,7 +17,6 @@ from exercises import load_template
 
 MIN_WEEKS, DEFAULT_WEEKS, MAX_WEEKS = 3, 6, 12
 LATE_DAYS, LATE_CREDIT = 3, 50
-END_OF_DAY = time(23, 59, 59)
 
 
 @dataclass(frozen=True)
@@ -67,8 +66,8 @@ def weeks_of(course: Course, starts_on: date, weeks: int, late_days: int = LATE_
                 f"Week {week + 1}: {' · '.join(unit.title for unit in share)}",
                 tuple(pick for unit in share for pick in unit.picks),
                 opens_at=moment(7 * week, time.min),
-                due_at=moment(7 * week + 6, END_OF_DAY),
-                closes_at=moment(7 * week + 6 + late_days, END_OF_DAY),
+                due_at=moment(7 * week + 6, time.max),
+                closes_at=moment(7 * week + 6 + late_days, time.max),
             )
         )
     return laid

@@ -129,5 +129,5 @@ def _blank(course: Course) -> Assignment:
     first_day = _first_day(course)
     opens = latest_reading(datetime.combine(first_day, time.min), course.zone)
     last_day = first_day + timedelta(days=7)
-    due = latest_reading(datetime.combine(last_day, plan.END_OF_DAY), course.zone)
+    due = latest_reading(datetime.combine(last_day, time.max), course.zone)
     return Assignment(course=course, opens_at=opens, due_at=due, closes_at=due)
