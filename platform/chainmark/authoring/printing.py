@@ -18,7 +18,8 @@ from chainmark.authoring.papers import order
 from chainmark.authoring.tasks import draw_set
 from chainmark.celery import enqueue_bulk
 from chainmark.courses.access import get_staff
-from chainmark.courses.layout import course_page, posted
+from chainmark.courses.layout import course_page
+from chainmark.pages.forms import posted
 from chainmark.sheets.display import Sheet, specimen
 from exercises import Blank, Problem
 from exercises.formulas import formula_key

@@ -10,7 +10,9 @@ ONLY_INSTRUCTOR, ONLY_ADMINISTRATOR = {who.INSTRUCTOR}, {who.ADMINISTRATOR}
 def prepare(cast):
     """The platform has no addresses, so there is nothing that could be called."""
     rotate()  # or each visit would make a key of its own
-    cast.platform = Platform.objects.create(name="LMS", kind="other", issuer="lms", client_id="1")
+    cast.platform = Platform.objects.create(
+        name="LMS", kind="other", issuer="lms", client_id="1", sites=["http://127.0.0.1:9"]
+    )
     link = Link.objects.create(platform=cast.platform, course=cast.course, context_id="1")
     Score.objects.create(
         column=Column.objects.create(link=link, assignment=cast.homework, path="/1"),
