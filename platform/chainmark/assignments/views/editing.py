@@ -17,8 +17,9 @@ from chainmark.assignments.models import Assignment
 from chainmark.assignments.publishing import EditError
 from chainmark.assignments.views.lookups import TAB, get_assignment
 from chainmark.courses.access import get_instructor
-from chainmark.courses.layout import course_page, posted
+from chainmark.courses.layout import course_page
 from chainmark.courses.models import Course
+from chainmark.pages.forms import posted
 
 
 def edit(request: HttpRequest, course_id: int, assignment_id: int | None = None) -> HttpResponse:

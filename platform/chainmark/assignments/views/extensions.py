@@ -15,8 +15,9 @@ from chainmark.assignments.extension_forms import AllowanceForm, ExtensionForm
 from chainmark.assignments.models import Assignment
 from chainmark.assignments.views.lookups import TAB, get_assignment
 from chainmark.courses.access import get_staff, get_visible_section, get_visible_student
-from chainmark.courses.layout import course_page, posted
+from chainmark.courses.layout import course_page
 from chainmark.courses.models import Enrolment, Section
+from chainmark.pages.forms import posted
 
 SUGGESTED_DAYS = 2
 

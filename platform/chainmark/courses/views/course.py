@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from chainmark.accounts.access import signed_in
 from chainmark.accounts.models import User
+from chainmark.pages.forms import posted
 
 from .. import enrolling
 from ..access import (
@@ -26,7 +27,7 @@ from ..copying import copy_course
 from ..filters import page_of
 from ..forms import CopyForm, CourseForm, SettingsForm
 from ..hooks import SetupStep, hooks
-from ..layout import course_page, posted, render_panels
+from ..layout import course_page, render_panels
 from ..log import describe_edits, record
 from ..matching import count_to_match
 from ..models import Change, Course, Enrolment

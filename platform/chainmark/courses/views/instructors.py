@@ -15,10 +15,11 @@ from django.views.decorators.http import require_POST
 from chainmark.accounts.access import administrator
 from chainmark.accounts.links import issue_link, new_token
 from chainmark.accounts.models import User
+from chainmark.pages.forms import posted
 
 from .. import resets
 from ..forms import InstructorForm
-from ..layout import posted, site_url, ticked
+from ..layout import site_url, ticked
 from ..mailing import invitation_message
 from ..models import InstructorInvitation
 

@@ -14,10 +14,10 @@ from chainmark.accounts.access import sign_in
 from chainmark.accounts.forms import AccountForm
 from chainmark.accounts.links import digest
 from chainmark.accounts.models import User
+from chainmark.pages.forms import posted
 
 from .. import invitations
 from ..enrolling import EnrolmentError, enrol
-from ..layout import posted
 from ..log import record
 from ..models import Change, Course, Enrolment, InstructorInvitation, Role
 

@@ -4,9 +4,11 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from chainmark.pages.forms import posted
+
 from ..access import get_instructor, get_visible_section
 from ..forms import SectionForm
-from ..layout import course_page, posted
+from ..layout import course_page
 from ..log import record
 from ..models import Change, Enrolment, Role, Section
 

@@ -8,9 +8,11 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 
+from chainmark.pages.forms import posted
+
 from ..access import get_instructor
 from ..importing import Plan, import_roster, plan_import
-from ..layout import course_page, posted
+from ..layout import course_page
 from ..matching import unmatched
 from ..models import RosterUpload
 from ..roster import MAX_BYTES, Column, Layout, RosterError, Table, find_layout, read_roster

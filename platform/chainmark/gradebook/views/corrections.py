@@ -11,7 +11,8 @@ from chainmark.assignments import adjusting
 from chainmark.celery import enqueue_bulk
 from chainmark.courses.access import get_instructor
 from chainmark.courses.filters import page_of
-from chainmark.courses.layout import course_page, posted
+from chainmark.courses.layout import course_page
+from chainmark.pages.forms import posted
 
 from .. import regrading
 from ..forms import ApplyForm, VoidForm

@@ -3,8 +3,9 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from chainmark.courses.access import get_staff, visible_students
-from chainmark.courses.layout import course_page, posted
+from chainmark.courses.layout import course_page
 from chainmark.courses.spreadsheets import csv_download
+from chainmark.pages.forms import posted
 
 from ..exporting import export_rows
 from ..forms import ExportForm

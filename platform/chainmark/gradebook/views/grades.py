@@ -16,8 +16,9 @@ from chainmark.assignments.grades import Grade, State
 from chainmark.assignments.models import Assignment, Handout
 from chainmark.courses.access import get_instructor, get_staff, get_student, get_visible_student
 from chainmark.courses.filters import StudentFilter, page_of
-from chainmark.courses.layout import course_page, posted
+from chainmark.courses.layout import course_page
 from chainmark.courses.models import Enrolment
+from chainmark.pages.forms import posted
 from chainmark.sheets.display import Sheet, review
 from chainmark.sheets.models import Submission
 
