@@ -134,6 +134,9 @@ class Rounded:
         if roundings:
             inexact = (value != 0) | (drift != 0)
             drift = drift + inexact * (roundings / 2 * self.precision.unit(value))
+        elif (scaled := (value != self.value) & (value != 0)).any():
+            # A leak is a product, which may have a digit more than is kept.
+            drift = drift + scaled * self.precision.slack(value, drift)
         return Rounded(value, drift, self.precision)
 
     def _lift(self, other: Value) -> "Rounded":

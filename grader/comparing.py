@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from exercises import Blank
 from exercises.keys import CLEAR_OF_ZERO
 from exercises.rounding import RELATIVE_BAND, Array, Precision, to_significant
@@ -12,6 +14,8 @@ from grader.marks import Mark
 from grader.reading import orient
 
 _POWERS_OF_TEN = (0.001, 0.01, 0.1, 10, 100, 1000)
+# Where a sum cancels, NumPy prints something like 5.55e-17. That is its way to write zero.
+_CANCELLED = 4e-15
 
 
 class Answer(NamedTuple):
@@ -27,6 +31,10 @@ class Answer(NamedTuple):
         if array is None:
             return cls(blank, typed, None, [], [False])
         entries = array.ravel().tolist()
+        if 0 in blank.key:
+            pairs = zip(entries, blank.key, strict=True)
+            entries = [e if key or abs(e) > _CANCELLED else 0.0 for e, key in pairs]
+            array = np.reshape(entries, array.shape)
         rows = zip(entries, blank.key, blank.band, strict=True)
         return cls(blank, typed, array, entries, [abs(e - key) <= band for e, key, band in rows])
 

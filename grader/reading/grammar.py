@@ -185,13 +185,17 @@ class _Parser:
         """1/2(a − y)² is how ½(a − y)² gets typed, and is never meant any other way."""
         *_, top, bottom = factors
         one = top in (Number(1.0), Negative(Number(1.0)))
-        return one and isinstance(bottom, Number) and _is_whole(bottom) and self.next.kind == "("
+        whole = isinstance(bottom, Number) and _is_whole(bottom)
+        return one and whole and self.next.kind in ("(", "[")
 
     def factor_follows(self) -> bool:
         kind = self.next.kind
         if kind not in _STARTS or (kind == "|" and self.in_bars):
             return False
-        row_after_row = kind == "[" and self.tokens[self.at - 1].kind == "]"
+        last = self.tokens[self.at - 1].kind
+        if (last, kind, self.depth) == ("number", "[", 0):  # a common factor, as in 0.1 [3; -4]
+            return True
+        row_after_row = (last, kind) == ("]", "[")
         return not (self.splitting and (self.next.spaced or row_after_row))
 
     def signed(self, exponent: bool = False) -> Node:

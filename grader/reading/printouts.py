@@ -12,6 +12,7 @@ _SETTING = r"(?:<[\w:. ']{1,60}>|'[\w:<]{1,20}'|\"[\w:<]{1,20}\"|\([0-9, ]{0,20}
 _PRINTED = r"[-+]?[0-9]++(?:[.,][0-9]*+)?(?:e[-+][0-9]++)?"
 _FACTOR = r"1\.0+e[-+][0-9]+ \*|[0-9][-+0-9.,e^{}]{0,12}+ ?[*×](?= *\n)"
 _BOXED_ROWS = re.compile(r"(?:^|(?<==))(?:\s*+\|[^\n]*\| *+(?:\n|$)){2,}+$")
+_BARRED_LIST = re.compile(rf"(?:^|(?<==)) ?[(\[] ?{_PRINTED}(?:(?: | \| ){_PRINTED})++ ?[)\]]$")
 # NumPy breaks a long row before 75 columns, where another entry would not fit.
 _BROKEN_ROW = re.compile(r"\[[-+0-9.e ]{55,74}+(?:\n [-+0-9.e ]++)++\]")
 # MATLAB and Octave print a wide matrix in blocks of columns.
@@ -47,6 +48,8 @@ _RULES = [
             "",
         ),
         (" ", rf"(?<![\w.,^])({_FACTOR})((?:\s++{_PRINTED})++)$", r"\1[\2]"),
+        # MATLAB's continued line
+        ("...", r"(?<=[ ;,])\.\.\. *+\n", " "),
         # Angle brackets, a decimal that trails off, and a note on rounding
         (">", r"(?:^|(?<==)) ?<([^<>=]+)>$", r"[\1]"),
         ("...", r"(?<![0-9.])([0-9]*+\.[0-9]++)\.\.\.(?![0-9.])", r"\1"),
@@ -66,8 +69,9 @@ def unwrap(text: str) -> str:
     for sign, pattern, plain in _RULES:
         if sign in text:
             text = pattern.sub(plain, text)
-    if "|" in text:  # rows drawn between bars, and not absolute values
+    if "|" in text:  # bars around rows or between entries, and not absolute values
         text = _BOXED_ROWS.sub(lambda rows: rows[0].replace("|", " "), text)
+        text = _BARRED_LIST.sub(lambda entries: entries[0].replace("|", ";"), text)
     if "\n " in text:
         text = _BROKEN_ROW.sub(lambda row: row[0].replace("\n", ""), text)
     return text.strip()

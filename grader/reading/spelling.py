@@ -18,6 +18,10 @@ _LOOKALIKES = {
     "*": "∗⁎✱",
     "·": "⋅∙•・",
     "×": "✕✖⨯",
+    "x": "х",  # Cyrillic
+    "|": "∣",
+    "(": "〖",  # Word's unseen brackets
+    ")": "〗",
     "/": "÷∕⁄➗",
     "⊙": "∘○◦⨀☉⊚",
     "'": "’‘′ʹʼ´",
@@ -68,7 +72,7 @@ _LATEX = [
         (r"\\\\(?:\[[0-9.]+[a-z]{2}\])?|\\cr\b", ";"),
         (r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle)(?![a-zA-Z])|\\[!()\[\]]", ""),
         (r"\\(?:[,;: ]|q?quad(?![a-zA-Z]))|\s+", " "),
-        (r"\\begin" + _ENVIRONMENT + r"(?:\{[lcr ]+\})?", "["),
+        (r"\\begin" + _ENVIRONMENT + r"(?:\{[lcr ]+\}|\[[lcr]\])?", "["),
         (r"\\end" + _ENVIRONMENT, "]"),
         (r"&", " , "),
         (r"\\binom ?\{([^{}]*)\} ?\{([^{}]*)\}", r"[\1; \2]"),

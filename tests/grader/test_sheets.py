@@ -94,6 +94,24 @@ def test_one_blank_after_right_ones(typed, expected):
     assert outcome(neuron(CHAIN), {**RIGHT, "delta1": typed}, "delta1") == expected
 
 
+@pytest.mark.parametrize("decimals", [2, 3, 4])
+@pytest.mark.parametrize("last_digits", [15, 34, 77, 755])
+def test_a_leak_may_be_rounded_like_any_other_product(decimals, last_digits):
+    z = -last_digits / 10**decimals
+    problem = problem_from(
+        activations=["leaky_relu"], ask=["a1"], givens={"z1": [z]}, decimals=decimals
+    )
+    assert outcome(problem, {"a1": f"{z / 10:.{decimals}f}"}, "a1")[0] == "correct"
+    assert outcome(problem, {"a1": f"{z}"}, "a1")[0] == "incorrect"
+
+
+@pytest.mark.parametrize(("zero", "solved"), [(0.1 + 0.2 - 0.3, True), (1e-12, False)])
+def test_numpys_trace_of_a_cancelled_sum_is_zero(zero, solved):
+    givens = {"x": [1, 1], "W1": [[0.1, 0.2], [0.5, 0.4]], "b1": [-0.3, 0]}
+    problem = problem_from(activations=["linear"], ask=["z1", "a1"], givens=givens)
+    assert grade(problem, dict.fromkeys(["z1", "a1"], f"[{zero} 0.9]")).solved == solved
+
+
 def test_short_rounding_follows_and_is_named():
     typed = {"z1": "1", "a1": "0.73", "da1": "-0.27", "gate1": "0.20", "delta1": "-0.054"}
     sheet = grade(neuron(CHAIN[:5]), typed)

@@ -7,6 +7,9 @@ from grader.checking import check
 from grader.reading import Unreadable, join_cells, orient, read_array, split_cells
 
 VECTOR = [
+    "0.5 [1; -2.5]", "-0.5 [-1 2.5]", "1/4 [2, -5]", "1/4[2; -5]", "(0,5 | -1,25)",
+    "[0.5 ...\n -1.25]", r"0.25 \begin{bmatrix} 2 \\ -5 \end{bmatrix}",
+    r"\begin{bmatrix*}[r] 0.5 \\ -1.25 \end{bmatrix*}",
     "| 0.5 |\n| -1.25 |", "10^-1 ×\n 5 -12.5", "1,0e-01 *\n 5,0 -12,5", r"\binom{0.5}{-1.25}",
     "ans =\n\n  1×2 single row vector\n\n    0.5000   -1.2500",
     "[0.5, -1.25]", "[0.5,-1.25]", "[0.5 -1.25]", "[ 0.5  -1.25 ]", "(0.5, -1.25)", "(0.5 -1.25)",
@@ -49,6 +52,7 @@ VECTOR = [
 ]  # fmt: skip
 
 MATRIX = [
+    "1/2 [[2, -4, 1], [0, 8, -12]]", "[1 -2 0.5 | 0 4 -6]", "[1 -2 0.5; ...\n 0 4 -6]",
     "[[1, -2, 0.5], [0, 4, -6]]", "[[1,-2,.5],[0,4,-6]]", "[1 -2 0.5; 0 4 -6]", "1 -2 0.5; 0 4 -6",
     "[1, -2, 0.5; 0, 4, -6]", "1,-2,0.5\n0,4,-6", "1 -2 0.5\n0 4 -6", "1\t-2\t0.5\r\n0\t4\t-6\r\n",
     "[1 -2 0.5\n 0 4 -6]", "[1 -2 0.5;\n 0 4 -6];", "[[ 1.  -2.   0.5]\n [ 0.   4.  -6. ]]",
@@ -177,3 +181,8 @@ class TestGrid:
     @pytest.mark.parametrize("text", ["[1, 2, 3]", "[1, "])
     def test_what_does_not_fit_is_not_split(self, text):
         assert split_cells(text, (2, 1)) is None
+
+
+def test_bars_between_entries_are_not_absolute_values():
+    assert read_array("(0,5 | -2 | 3)").ravel().tolist() == [0.5, -2, 3]
+    assert read_array("(0.5 * |-2| * 3)").tolist() == [[3]]

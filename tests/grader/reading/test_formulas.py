@@ -28,7 +28,7 @@ READINGS = [
         "torch.sigmoid(z)", "scipy.special.expit(z)", "1/(1+e^-z)", "1/(1+e^(-z))", "1/(1+e**-z)",
         "1/(1+e⁻ᶻ)", "1/(1+exp(-z))", "1/(1+math.exp(-z))", "1./(1+exp(-z))", "1/(1+np.e**(-z))",
         "e^z/(1+e^z)", "e^z/(e^z+1)", "(1+e^-z)^-1", r"\frac{e^z}{1+e^z}", r"\frac1{1+\exp(-z)}",
-        "1-σ(-z)", "(1+tanh(z/2))/2", "1/(1+E^-z)",
+        "1-σ(-z)", "(1+tanh(z/2))/2", "1/(1+E^-z)", "〖(1+e^(-z))〗^(-1)",
     ]),
     (s * (1 - s), [
         "σ'(z)", "σ′(z)", "σ’(z)", "sigmoid'(z)", r"\sigma'(z)", r"\sigma^{\prime}(z)", "σ(z)σ(-z)",

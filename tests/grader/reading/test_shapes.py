@@ -11,7 +11,7 @@ THREE_BY_FOUR = [
     "(3, 4,)", "torch.Size([3, 4])", "TensorShape([3, 4])", "3x4 matrix", "a 3 by 4 matrix",
     "3 rows, 4 columns", "3 rows and 4 cols", "4 columns by 3 rows", "R^(3x4)", "ℝ^{3×4}",
     r"\mathbb{R}^{3 \times 4}", r"W \in \mathbb{R}^{3\times 4}", "W: 3x4", "W.shape = (3, 4)",
-    "shape (3, 4)", "shape=(3,4)", "[1] 3 4", "ans =\n\n     3     4", "Wᵀ = 3×4",
+    "shape (3, 4)", "shape=(3,4)", "[1] 3 4", "ans =\n\n     3     4", "Wᵀ = 3×4", "3х4",
 ]  # fmt: skip
 REFUSED = [
     "3x", "3,", "x4", "3xx4", "(3, 4", "(, 3)", "()", "3.5x4", "3.4", "-3x4", "(3, -4)", "nxm",
