@@ -183,6 +183,16 @@ def test_a_lost_connection_loses_no_work(page, open_problem):
     page.complaints[:] = [line for line in page.complaints if "DISCONNECTED" not in line]
 
 
+def test_a_lapsed_session_loses_no_work(page, open_problem, sign_in, student):
+    fill(page, right(open_problem(page, "sigmoid-undershoot")))
+    page.context.clear_cookies(name="sessionid")
+    press(page, "Check answers")
+    expect(page.get_by_role("alert").get_by_role("link", name="Sign in")).to_be_visible()
+    sign_in(page, student)
+    press(page, "Check answers")
+    expect(page.locator("#outcome")).to_contain_text("Solved")
+
+
 def test_marks_that_come_later_appear_by_themselves(page, open_problem, monkeypatch):
     monkeypatch.setattr(receiving, "enqueue", lambda *_: None)
     fill(page, right(open_problem(page, "sigmoid-undershoot")))

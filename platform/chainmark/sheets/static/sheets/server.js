@@ -2,9 +2,10 @@
 
 export const form = document.getElementById("sheet");
 const trouble = document.getElementById("trouble");
+const signIn = trouble.firstElementChild;
 
 const UNREACHABLE = "The server could not be reached. What you typed is still here: try again.";
-const SIGNED_OUT = "You have been signed out. Sign in again in another tab, then come back and try again.";
+const SIGNED_OUT = "You have been signed out. What you typed is still here: sign in, come back and try again. ";
 const PATIENCE = 20_000;
 
 // The server answered, and asking again will not change its mind.
@@ -58,6 +59,7 @@ export function complain(message = "", button) {
   if (button) (button.closest(".hints") ?? document.getElementById("outcome")).before(trouble);
   trouble.hidden = !message;
   trouble.textContent = message;
+  if (message === SIGNED_OUT) trouble.append(signIn);
   if (message) trouble.scrollIntoView({ block: "nearest" });
 }
 
