@@ -1,4 +1,6 @@
 import itertools
+import random
+import secrets
 
 import pytest
 from django.conf import settings
@@ -38,6 +40,14 @@ def django_db_modify_db_settings():
 @pytest.fixture(autouse=True)
 def forget_rate_limits():
     cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def same_draws_every_run(request, monkeypatch):
+    """Variants and CSRF tokens are secret draws, and a rare one would fail a test by chance."""
+    draws = random.Random(request.node.nodeid)
+    monkeypatch.setattr(secrets, "randbits", draws.getrandbits)
+    monkeypatch.setattr(secrets, "choice", draws.choice)
 
 
 @pytest.fixture

@@ -115,9 +115,13 @@ def test_a_workers_processes_are_killed(queued, victims):
 
 
 def test_the_worker_is_killed_and_the_queue_is_lost_with_it(queued):
+    [latecomer] = queued.take(1)
+
     def fault():
         kill(queued.worker)
         wait_until(lambda: (health(queued)["oldest_unmarked_seconds"] or 0) > 0.3, "a backlog")
+        # The backlog may be only what the worker had taken, so one more goes into the queue.
+        assert send(queued, latecomer, latecomer.sheets[-1]).status == 202
         with redis.Redis.from_url(queued.redis.url) as broker:
             assert broker.delete("live")
         queued.start_worker()
@@ -125,7 +129,8 @@ def test_the_worker_is_killed_and_the_queue_is_lost_with_it(queued):
     rush = Rush(queued).run(fault)
     rush.check_each_sheet_counted_once()
     assert not rush.refusals
-    assert health(queued)["oldest_unmarked_seconds"] is None
+    wait_until(lambda: health(queued)["oldest_unmarked_seconds"] is None, "the last marks")
+    assert queued.stored([latecomer])[latecomer.variant][0]["solved_at"]
 
 
 def test_the_web_process_is_killed(either):
