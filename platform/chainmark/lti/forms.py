@@ -117,7 +117,7 @@ class ExistingCourseForm(forms.Form):
 
 class NewCourseForm(CourseForm):
     def __init__(self, data: Any, title: str, sources: QuerySet[Course]) -> None:
-        super().__init__(data, initial={"title": title})
+        super().__init__(data, instance=Course(title=title))
         if sources:
             self.fields["source"] = forms.ModelChoiceField(
                 sources,
