@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -43,11 +43,6 @@ def render_panels(request: HttpRequest, hook: str, member: Enrolment, *args: obj
             render_to_string(panel.template, {**shared, **panel.context}, request)
             for panel in sorted(panels, key=lambda panel: panel.order)
         ]
-
-
-def posted(request: HttpRequest) -> QueryDict | None:
-    """A form's data: None on a GET, and never None on a POST, however empty."""
-    return request.POST if request.method == "POST" else None
 
 
 def ticked(request: HttpRequest, name: str) -> list[int]:
