@@ -93,6 +93,7 @@ _SCRIPTS = [
         (r"\^\{ ?' ?\}|\^'", "'"),
         (r"_\{ ?(\w+)(?:, ?([0-9]+))? ?\}(?![0-9])", r"_\1\2"),
         (r"\^\{([(\[]?[0-9]+[)\]]?),? *T ?\}", r"^{\1}^T"),
+        (r"\^(?:T|\{ *T ?\})(_[0-9]+)", r"\1^T"),
     ]
 ]
 
@@ -117,7 +118,7 @@ def respell(text: str) -> str:
         for pattern, plain in _LATEX:
             text = pattern.sub(plain, text)
         text = _COMMAND.sub(_command, text)
-    if "{" in text or "^'" in text:
+    if "{" in text or "^'" in text or "^T_" in text:
         for pattern, plain in _SCRIPTS:
             text = pattern.sub(plain, text)
     return text.strip()

@@ -26,6 +26,7 @@ BP2 = [
     "(delta2^T W2)^T ⊙ f'(z1)", "(δ2ᵀ W2 diag(f'(z1)))ᵀ", "W2^T delta2 ⊙ f(z1) ⊙ (1 - f(z1))",
     "W2^T delta2 ⊙ (σ(z1) - σ(z1)^2)", "w2^t δ2 ⊙ f'(z1)", "δ¹ = (W²)ᵀδ² ⊙ f'(z¹)",
     "2 W2^T delta2 ⊙ f'(z1) / 2", "-(-W2)^T delta2 ⊙ f'(z1)",
+    "W^T_2 δ_2 ⊙ f'(z_1)", r"W^{\top}_{2} \delta_2 \odot f'(z_1)", "Wᵀ₂δ₂ ⊙ f′(z₁)",
 ]  # fmt: skip
 BP3 = [
     "delta2 a1^T", "δ²(a¹)ᵀ", "δ2a1ᵀ", "delta2 @ a1.T", "delta2 * a1'", "δ² × a¹ᵀ",
