@@ -15,6 +15,7 @@ from django.conf import settings
 from django.db import transaction
 from django.template.loader import render_to_string
 from django.test import Client
+from django.urls import reverse
 
 import chainmark
 from chainmark.accounts.forms import AccountForm
@@ -60,13 +61,18 @@ def answers(cast):
 
 
 def specimens(cast):
-    """One for each answer that draws a template not yet met, and then each page left over."""
+    """Each address, each further answer that draws a new template, and each page left over."""
     met = set()
     for method, row, role, response in answers(cast):
-        if (drawn := {template.name for template in response.templates}) - met:
+        drawn = {template.name for template in response.templates}
+        if method == "get" and response.status_code == 200:
+            drawn.add(row.name)
+        if drawn - met:
             met |= drawn
             html = response.text if method == "post" else ""
             yield Specimen(f"{row.name}-{role}-{method}", role, row.url(cast), html)
+    solutions = reverse("authoring:document", args=[cast.course.pk, cast.paper_set.pk, "solutions"])
+    yield Specimen("printed-solutions", who.INSTRUCTOR, solutions)
     for template in sorted(page_templates() - met):
         html = MOVING_ON.sub("", render_to_string(template, stand_ins(cast)))
         yield Specimen(template.removesuffix(".html"), who.SIGNED_OUT, "/", html)
