@@ -31,6 +31,16 @@ def test_signing_up_gives_a_plain_account_and_goes_on_to_the_next_page(client):
     assert not signs_in(client, "ada@example.edu", "wrong")
 
 
+@pytest.mark.parametrize(
+    ("came_from", "goes_to"),
+    [("http://testserver/problems/1/", "http://testserver/problems/1/"), ("//example.com/", "/")],
+)
+def test_after_a_button_pressed_signed_out_one_comes_back_to_its_page(client, came_from, goes_to):
+    door = client.post("/practice/next/", headers={"Referer": came_from}).url
+    User.objects.create_user("Ada", "ada@example.edu", PASSWORD)
+    assert client.post(door, {"login": "ada@example.edu", "password": PASSWORD}).url == goes_to
+
+
 def test_an_address_has_one_account(client, student):
     assert "already an account" in sign_up(client, student.email.upper()).text
 
