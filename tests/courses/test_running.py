@@ -21,6 +21,11 @@ def listed(client, address):
     return [each.name for each in client.get(address).context["page"]]
 
 
+def test_a_new_course_starts_today_unless_told_otherwise(as_):
+    form = as_("instructor").get(reverse("courses:new")).context["form"]
+    assert form["starts_on"].value() == date.today()  # noqa: DTZ011
+
+
 def test_an_assistant_lists_only_their_sections(cast, as_):
     assert listed(as_("assistant"), url("people", cast)) == ["Student"]
     assert listed(as_("assistant"), url("people", cast) + f"?section={cast.lab_b.pk}") == []

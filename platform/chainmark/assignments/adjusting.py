@@ -13,7 +13,7 @@ def override(
     staff: Enrolment, assignment: Assignment, student: Enrolment, points: float | None, reason: str
 ) -> None:
     """Set a student's points outright, or with None go back to what their work earns."""
-    _amend(assignment, student, override=points, reason=reason)
+    _amend(assignment, student, override=points)
     summary = (
         f"Removed the override on {assignment}"
         if points is None
@@ -26,7 +26,7 @@ def override(
 def excuse(
     staff: Enrolment, assignment: Assignment, student: Enrolment, excused: bool, reason: str
 ) -> None:
-    _amend(assignment, student, excused=excused, reason=reason)
+    _amend(assignment, student, excused=excused)
     summary = f"Excused from {assignment}" if excused else f"No longer excused from {assignment}"
     record(staff, Change.Kind.GRADE, summary, reason, student, assignment.pk)
 

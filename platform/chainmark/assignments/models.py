@@ -143,7 +143,6 @@ class Work(models.Model):
     withheld = models.BooleanField(default=False)
     override = models.FloatField(null=True, blank=True)
     excused = models.BooleanField(default=False)
-    reason = models.CharField(max_length=500, blank=True)
     changed_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:

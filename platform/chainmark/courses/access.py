@@ -5,9 +5,8 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
+from chainmark.courses.models import Enrolment, Section
 from chainmark.prepared import Prepared, Slot
-
-from .models import Enrolment, Section
 
 STUDENT_VIEW = "student_view"  # in the session: the courses that staff are viewing as a student
 

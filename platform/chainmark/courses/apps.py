@@ -6,7 +6,6 @@ class CoursesConfig(AppConfig):
 
     def ready(self) -> None:
         from chainmark.accounts.links import link_opening
-
-        from .resets import check_link
+        from chainmark.courses.resets import check_link
 
         link_opening.connect(check_link)

@@ -3,11 +3,10 @@ from datetime import date
 from django.db import transaction
 
 from chainmark.accounts.models import User
-
-from .enrolling import create_course
-from .hooks import hooks
-from .log import record
-from .models import Change, Course, Section
+from chainmark.courses.enrolling import create_course
+from chainmark.courses.hooks import hooks
+from chainmark.courses.log import record
+from chainmark.courses.models import Change, Course, Section
 
 
 @transaction.atomic

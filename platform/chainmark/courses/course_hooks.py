@@ -1,7 +1,7 @@
 from django.urls import reverse
 
-from .hooks import INSTRUCTORS, STAFF, SetupStep, Tab
-from .models import Course, Enrolment
+from chainmark.courses.hooks import INSTRUCTORS, STAFF, SetupStep, Tab
+from chainmark.courses.models import Course, Enrolment
 
 TABS = [
     Tab("home", "Home", "courses:home", order=0),

@@ -7,10 +7,9 @@ from django.db.models import ManyToOneRel, QuerySet
 from django.utils import timezone
 
 from chainmark.accounts.models import User
-
-from .access import Membership
-from .hooks import hooks
-from .models import Course, Enrolment, Role, new_code
+from chainmark.courses.access import Membership
+from chainmark.courses.hooks import hooks
+from chainmark.courses.models import Course, Enrolment, Role, new_code
 
 _ROSTER_DETAILS = ("email", "login", "student_id")
 

@@ -7,9 +7,9 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
-from .access import visible_sections, visible_students
-from .models import Enrolment
-from .roster.columns import folded
+from chainmark.courses.access import visible_sections, visible_students
+from chainmark.courses.models import Enrolment
+from chainmark.courses.roster.columns import folded
 
 PAGE_SIZE = 50
 

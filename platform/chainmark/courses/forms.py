@@ -5,7 +5,7 @@ from zoneinfo import available_timezones
 
 from django import forms
 
-from .models import Course, Enrolment, InstructorInvitation, Role, Section
+from chainmark.courses.models import Course, Enrolment, InstructorInvitation, Role, Section
 
 if TYPE_CHECKING:
     from django.forms import ModelForm as ModelForm
@@ -34,7 +34,7 @@ class DayField(forms.DateField):
 
 
 class CopyForm(ModelForm[Course]):
-    starts_on = DayField(label="First day of the term")
+    starts_on = DayField(label="First day of the term", initial=date.today)
 
     class Meta:
         model = Course

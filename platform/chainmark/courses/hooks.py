@@ -14,9 +14,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from chainmark.courses.models import Role
 from chainmark.discovery import app_modules
-
-from .models import Role
 
 EVERYONE = frozenset(Role)
 STAFF = frozenset({Role.ASSISTANT, Role.INSTRUCTOR})

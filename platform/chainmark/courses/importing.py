@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from django.db import transaction
 from django.utils import timezone
 
-from .access import Membership
-from .enrolling import leave_sections
-from .models import Change, Course, Enrolment, Role, Section, new_code
-from .roster import Roster, RosterError, Student
-from .roster.columns import folded
-from .roster.students import comparable
+from chainmark.courses.access import Membership
+from chainmark.courses.enrolling import leave_sections
+from chainmark.courses.models import Change, Course, Enrolment, Role, Section, new_code
+from chainmark.courses.roster import Roster, RosterError, Student
+from chainmark.courses.roster.columns import folded
+from chainmark.courses.roster.students import comparable
 
 MAX_SECTIONS = 500
 _LABELS = {"name": "name", "email": "e-mail", "login": "username", "student_id": "student ID"}

@@ -12,10 +12,9 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from chainmark.accounts.models import User
-
-from .enrolling import EnrolmentError, match
-from .log import record
-from .models import Change, Course, Enrolment
+from chainmark.courses.enrolling import EnrolmentError, match
+from chainmark.courses.log import record
+from chainmark.courses.models import Change, Course, Enrolment
 
 LIFETIME = timedelta(days=30)
 

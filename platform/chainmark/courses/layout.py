@@ -9,8 +9,8 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 
-from .hooks import Panel, Tab, hooks
-from .models import Enrolment
+from chainmark.courses.hooks import Panel, Tab, hooks
+from chainmark.courses.models import Enrolment
 
 
 def course_page(

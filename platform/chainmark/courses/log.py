@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 from django.forms import BaseForm
 
-from .models import Change, Enrolment
+from chainmark.courses.models import Change, Enrolment
 
 
 def record(

@@ -9,8 +9,8 @@ from django.db.models import Q
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from .invitations import LIFETIME, invitation_path
-from .models import Enrolment, InvitationMail, Role
+from chainmark.courses.invitations import LIFETIME, invitation_path
+from chainmark.courses.models import Enrolment, InvitationMail, Role
 
 BATCH = 20
 ABANDONED_AFTER = timedelta(minutes=10)

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from django.db.models import QuerySet
 
-from .invitations import unclaimed
-from .models import Course, Enrolment
-from .roster.columns import folded
+from chainmark.courses.invitations import unclaimed
+from chainmark.courses.models import Course, Enrolment
+from chainmark.courses.roster.columns import folded
 
 
 def unmatched(course: Course) -> QuerySet[Enrolment]:

@@ -8,7 +8,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from .roster.columns import folded
+from chainmark.courses.roster.columns import folded
 
 
 class Role(models.TextChoices):

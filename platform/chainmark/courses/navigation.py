@@ -4,10 +4,9 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from chainmark.accounts.models import User
+from chainmark.courses.models import Enrolment
 from chainmark.pages.menu import Entry
 from chainmark.prepared import Prepared, Slot
-
-from .models import Enrolment
 
 _A_SEAT = Prepared(
     lambda: Enrolment.objects.filter(user=Slot("user"), dropped_at=None).only("pk")[:1]

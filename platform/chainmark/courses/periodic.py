@@ -1,8 +1,7 @@
 from datetime import timedelta
 
+from chainmark.courses.tasks import discard_old_uploads, send_invitations
 from chainmark.jobs import Job
-
-from .tasks import discard_old_uploads, send_invitations
 
 JOBS = [
     Job(send_invitations, every=timedelta(minutes=1)),

@@ -11,9 +11,8 @@ from django.core.exceptions import PermissionDenied
 
 from chainmark.accounts.links import issue_link
 from chainmark.accounts.models import OneTimeLink, User
-
-from .access import visible_students
-from .models import Enrolment, Role
+from chainmark.courses.access import visible_students
+from chainmark.courses.models import Enrolment, Role
 
 LIFETIME = timedelta(days=1)
 _SCOPE = "course-reset:"

@@ -4,9 +4,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from chainmark.accounts.cast import Cast
-
-from .enrolling import create_course, enrol
-from .models import Course, Enrolment, Role, Section
+from chainmark.courses.enrolling import create_course, enrol
+from chainmark.courses.models import Course, Enrolment, Role, Section
 
 ORDER = 10
 WEEKS_GONE = 4

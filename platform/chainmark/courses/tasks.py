@@ -3,9 +3,8 @@ from datetime import timedelta
 from django.utils import timezone
 
 from chainmark.celery import app, enqueue_bulk
-
-from .mailing import send_batch
-from .models import RosterUpload
+from chainmark.courses.mailing import send_batch
+from chainmark.courses.models import RosterUpload
 
 
 @app.task

@@ -1,6 +1,15 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from .views import course, instructors, inviting, joining, matches, people, sections, uploads
+from chainmark.courses.views import (
+    course,
+    instructors,
+    inviting,
+    joining,
+    matches,
+    people,
+    sections,
+    uploads,
+)
 
 app_name = "courses"
 

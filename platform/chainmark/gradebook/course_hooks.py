@@ -4,8 +4,7 @@ from django.utils import timezone
 from chainmark.assignments.models import Work
 from chainmark.courses.hooks import STAFF, STUDENTS, Panel, Tab
 from chainmark.courses.models import Enrolment
-
-from .reports import report_of
+from chainmark.gradebook.reports import report_of
 
 TABS = [
     Tab("gradebook", "Gradebook", "gradebook:grid", order=30, roles=STAFF),
@@ -25,6 +24,5 @@ def merge_students(kept: Enrolment, entry: Enrolment) -> None:
         unadjusted.filter(student=kept, assignment=given.assignment_id).update(
             override=given.override,
             excused=given.excused,
-            reason=given.reason,
             changed_at=timezone.now(),
         )

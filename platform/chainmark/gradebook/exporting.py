@@ -10,9 +10,8 @@ from chainmark.courses.access import Membership
 from chainmark.courses.by_student import ByStudent
 from chainmark.courses.models import Course, Enrolment
 from chainmark.courses.spreadsheets import Cell
-
-from .layouts import Column, Layout
-from .reports import Report, report
+from chainmark.gradebook.layouts import Column, Layout
+from chainmark.gradebook.reports import Report, report
 
 
 def export_rows(

@@ -11,8 +11,7 @@ from chainmark.assignments.wording import figure, points_in_words
 from chainmark.courses.access import visible_sections
 from chainmark.courses.models import Enrolment
 from chainmark.courses.roster.columns import folded
-
-from .layouts import Layout
+from chainmark.gradebook.layouts import Layout
 
 
 class ReasonForm(forms.Form):

@@ -15,8 +15,7 @@ from chainmark.assignments.grades import State
 from chainmark.assignments.wording import figure
 from chainmark.courses.models import Enrolment
 from chainmark.courses.spreadsheets import Cell as Value
-
-from .reports import Cell, Report
+from chainmark.gradebook.reports import Cell, Report
 
 NOTES = "Chainmark notes"
 

@@ -1,5 +1,4 @@
+from chainmark.gradebook.tasks import STALLED_AFTER, resume_regrades
 from chainmark.jobs import Job
-
-from .tasks import STALLED_AFTER, resume_regrades
 
 JOBS = [Job(resume_regrades, every=STALLED_AFTER)]

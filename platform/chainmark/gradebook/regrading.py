@@ -15,10 +15,9 @@ from chainmark.assignments.models import Assignment, Work
 from chainmark.assignments.wording import figure
 from chainmark.courses.log import record
 from chainmark.courses.models import Change, Enrolment
+from chainmark.gradebook.models import Outcome, Regrade
+from chainmark.gradebook.remarking import FreshMarks, Overtaken, fresh_marks
 from chainmark.priority import give_way
-
-from .models import Outcome, Regrade
-from .remarking import FreshMarks, Overtaken, fresh_marks
 
 STEP_SECONDS = 0.5
 STEP_WORKS = 50

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from chainmark.assignments.grades import Grade, State, grades_for
 from chainmark.assignments.models import Assignment
 from chainmark.courses.models import Course, Enrolment
-
-from .totals import Score, Total, course_total
+from chainmark.gradebook.totals import Score, Total, course_total
 
 _IN_THE_TOTAL = (State.GRADED, State.MISSING)
 

@@ -3,9 +3,8 @@ from datetime import timedelta
 from django.utils import timezone
 
 from chainmark.celery import app, enqueue_bulk
-
-from .models import Regrade
-from .regrading import step
+from chainmark.gradebook.models import Regrade
+from chainmark.gradebook.regrading import step
 
 STALLED_AFTER = timedelta(seconds=30)
 

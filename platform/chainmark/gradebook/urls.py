@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from .views import corrections, exports, grades
+from chainmark.gradebook.views import corrections, exports, grades
 
 app_name = "gradebook"
 

@@ -147,7 +147,6 @@ class Migration(migrations.Migration):
                 ("withheld", models.BooleanField(default=False)),
                 ("override", models.FloatField(blank=True, null=True)),
                 ("excused", models.BooleanField(default=False)),
-                ("reason", models.CharField(blank=True, max_length=500)),
                 (
                     "changed_at",
                     models.DateTimeField(db_index=True, default=django.utils.timezone.now),

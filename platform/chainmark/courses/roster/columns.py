@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
-from .table import Table
+from chainmark.courses.roster.table import Table
 
 
 class Column(StrEnum):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from .columns import Layout, recognise
-from .students import EMAIL
-from .table import RosterError, Row, Table, readings, whole
+from chainmark.courses.roster.columns import Layout, recognise
+from chainmark.courses.roster.students import EMAIL
+from chainmark.courses.roster.table import RosterError, Row, Table, readings, whole
 
 MAX_TITLE_ROWS = 30
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from .columns import Column, Layout, folded, grade_columns, lms_of
-from .table import RosterError, Row, Table
+from chainmark.courses.roster.columns import Column, Layout, folded, grade_columns, lms_of
+from chainmark.courses.roster.table import RosterError, Row, Table
 
 MAX_LENGTH = 200
 MAX_SECTION_LENGTH = 100

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-from . import workbook
+from chainmark.courses.roster import workbook
 
 MAX_BYTES = 10_000_000
 MAX_ROWS = 20_000

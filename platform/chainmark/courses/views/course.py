@@ -12,10 +12,8 @@ from django.views.decorators.http import require_POST
 
 from chainmark.accounts.access import signed_in
 from chainmark.accounts.models import User
-from chainmark.pages.forms import posted
-
-from .. import enrolling
-from ..access import (
+from chainmark.courses import enrolling
+from chainmark.courses.access import (
     STUDENT_VIEW,
     get_instructor,
     get_member,
@@ -23,14 +21,15 @@ from ..access import (
     get_staff,
     visible_students,
 )
-from ..copying import copy_course
-from ..filters import page_of
-from ..forms import CopyForm, CourseForm, SettingsForm
-from ..hooks import SetupStep, hooks
-from ..layout import course_page, render_panels
-from ..log import describe_edits, record
-from ..matching import count_to_match
-from ..models import Change, Course, Enrolment
+from chainmark.courses.copying import copy_course
+from chainmark.courses.filters import page_of
+from chainmark.courses.forms import CopyForm, CourseForm, SettingsForm
+from chainmark.courses.hooks import SetupStep, hooks
+from chainmark.courses.layout import course_page, render_panels
+from chainmark.courses.log import describe_edits, record
+from chainmark.courses.matching import count_to_match
+from chainmark.courses.models import Change, Course, Enrolment
+from chainmark.pages.forms import posted
 
 
 def course_list(request: HttpRequest) -> HttpResponse:

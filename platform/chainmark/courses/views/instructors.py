@@ -15,13 +15,12 @@ from django.views.decorators.http import require_POST
 from chainmark.accounts.access import administrator
 from chainmark.accounts.links import issue_link, new_token
 from chainmark.accounts.models import User
+from chainmark.courses import resets
+from chainmark.courses.forms import InstructorForm
+from chainmark.courses.layout import site_url, ticked
+from chainmark.courses.mailing import invitation_message
+from chainmark.courses.models import InstructorInvitation
 from chainmark.pages.forms import posted
-
-from .. import resets
-from ..forms import InstructorForm
-from ..layout import site_url, ticked
-from ..mailing import invitation_message
-from ..models import InstructorInvitation
 
 LIFETIME = timedelta(days=14)
 MAX_FOUND = 20

@@ -15,16 +15,15 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from chainmark.celery import enqueue_bulk
-
-from ..access import get_instructor
-from ..invitations import LIFETIME, invitation_path, unclaimed
-from ..layout import course_page, site_url
-from ..log import record
-from ..mailing import queue_mail
-from ..models import Change, Enrolment, new_code
-from ..spreadsheets import csv_download
-from ..tasks import send_invitations
-from .people import get_entry
+from chainmark.courses.access import get_instructor
+from chainmark.courses.invitations import LIFETIME, invitation_path, unclaimed
+from chainmark.courses.layout import course_page, site_url
+from chainmark.courses.log import record
+from chainmark.courses.mailing import queue_mail
+from chainmark.courses.models import Change, Enrolment, new_code
+from chainmark.courses.spreadsheets import csv_download
+from chainmark.courses.tasks import send_invitations
+from chainmark.courses.views.people import get_entry
 
 _UNASKED = Q(invited_at=None, mail=None) | Q(mail__failure__gt="")
 

@@ -14,12 +14,11 @@ from chainmark.accounts.access import sign_in
 from chainmark.accounts.forms import AccountForm
 from chainmark.accounts.links import digest
 from chainmark.accounts.models import User
+from chainmark.courses import invitations
+from chainmark.courses.enrolling import EnrolmentError, enrol
+from chainmark.courses.log import record
+from chainmark.courses.models import Change, Course, Enrolment, InstructorInvitation, Role
 from chainmark.pages.forms import posted
-
-from .. import invitations
-from ..enrolling import EnrolmentError, enrol
-from ..log import record
-from ..models import Change, Course, Enrolment, InstructorInvitation, Role
 
 _SPENT = "This invitation has been used, has expired or was withdrawn."
 

@@ -9,14 +9,14 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
-from ..access import get_instructor, get_visible_student
-from ..enrolling import EnrolmentError, match, release
-from ..filters import PAGE_SIZE, StudentFilter, page_of
-from ..invitations import unclaimed
-from ..layout import course_page, ticked
-from ..log import record, record_each
-from ..matching import suggestions, unmatched
-from ..models import Change, Enrolment
+from chainmark.courses.access import get_instructor, get_visible_student
+from chainmark.courses.enrolling import EnrolmentError, match, release
+from chainmark.courses.filters import PAGE_SIZE, StudentFilter, page_of
+from chainmark.courses.invitations import unclaimed
+from chainmark.courses.layout import course_page, ticked
+from chainmark.courses.log import record, record_each
+from chainmark.courses.matching import suggestions, unmatched
+from chainmark.courses.models import Change, Enrolment
 
 
 def matches(request: HttpRequest, course_id: int) -> HttpResponse:

@@ -11,16 +11,20 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from chainmark.courses import enrolling, resets
+from chainmark.courses.access import (
+    get_instructor,
+    get_staff,
+    get_visible_student,
+    visible_students,
+)
+from chainmark.courses.filters import StudentFilter, page_of
+from chainmark.courses.forms import PersonForm
+from chainmark.courses.layout import course_page, render_panels, site_url, ticked
+from chainmark.courses.log import describe_edits, record, record_each
+from chainmark.courses.matching import count_to_match
+from chainmark.courses.models import Change, Enrolment, Role
 from chainmark.pages.forms import posted
-
-from .. import enrolling, resets
-from ..access import get_instructor, get_staff, get_visible_student, visible_students
-from ..filters import StudentFilter, page_of
-from ..forms import PersonForm
-from ..layout import course_page, render_panels, site_url, ticked
-from ..log import describe_edits, record, record_each
-from ..matching import count_to_match
-from ..models import Change, Enrolment, Role
 
 
 class PeopleFilter(StudentFilter):

@@ -4,13 +4,12 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from chainmark.courses.access import get_instructor, get_visible_section
+from chainmark.courses.forms import SectionForm
+from chainmark.courses.layout import course_page
+from chainmark.courses.log import record
+from chainmark.courses.models import Change, Enrolment, Role, Section
 from chainmark.pages.forms import posted
-
-from ..access import get_instructor, get_visible_section
-from ..forms import SectionForm
-from ..layout import course_page
-from ..log import record
-from ..models import Change, Enrolment, Role, Section
 
 
 def sections(request: HttpRequest, course_id: int) -> HttpResponse:

@@ -8,14 +8,21 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 
+from chainmark.courses.access import get_instructor
+from chainmark.courses.importing import Plan, import_roster, plan_import
+from chainmark.courses.layout import course_page
+from chainmark.courses.matching import unmatched
+from chainmark.courses.models import RosterUpload
+from chainmark.courses.roster import (
+    MAX_BYTES,
+    Column,
+    Layout,
+    RosterError,
+    Table,
+    find_layout,
+    read_roster,
+)
 from chainmark.pages.forms import posted
-
-from ..access import get_instructor
-from ..importing import Plan, import_roster, plan_import
-from ..layout import course_page
-from ..matching import unmatched
-from ..models import RosterUpload
-from ..roster import MAX_BYTES, Column, Layout, RosterError, Table, find_layout, read_roster
 
 SHOWN = 100
 PASTED = "Pasted list"

@@ -12,13 +12,12 @@ from chainmark.celery import enqueue_bulk
 from chainmark.courses.access import get_instructor
 from chainmark.courses.filters import page_of
 from chainmark.courses.layout import course_page
+from chainmark.gradebook import regrading
+from chainmark.gradebook.forms import ApplyForm, VoidForm
+from chainmark.gradebook.models import Regrade
+from chainmark.gradebook.tasks import advance_regrade
+from chainmark.gradebook.views.grades import TAB, get_published
 from chainmark.pages.forms import posted
-
-from .. import regrading
-from ..forms import ApplyForm, VoidForm
-from ..models import Regrade
-from ..tasks import advance_regrade
-from .grades import TAB, get_published
 
 
 def corrections(request: HttpRequest, course_id: int, assignment_id: int) -> HttpResponse:

@@ -18,12 +18,11 @@ from chainmark.courses.access import get_instructor, get_staff, get_student, get
 from chainmark.courses.filters import StudentFilter, page_of
 from chainmark.courses.layout import course_page
 from chainmark.courses.models import Enrolment
+from chainmark.gradebook.forms import AdjustmentForm
+from chainmark.gradebook.reports import Cell, graded_assignments, report_of, reports
 from chainmark.pages.forms import posted
 from chainmark.sheets.display import Sheet, review
 from chainmark.sheets.models import Submission
-
-from ..forms import AdjustmentForm
-from ..reports import Cell, graded_assignments, report_of, reports
 
 TAB = "gradebook"
 
