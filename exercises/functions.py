@@ -169,6 +169,13 @@ class Loss:
 
     def slope(self, outputs: Value, targets: Value) -> Value:
         slopes = self._slope(outputs, targets)
+        if self.name == "binary_cross_entropy" and isinstance(outputs, Rounded):
+            # Worked as (a − y) / (a(1 − a)), it has a small denominator that is rounded too.
+            nearest = np.minimum(outputs.value, 1 - outputs.value)
+            below = np.abs(nearest * (1 - nearest)) + 1e-300
+            share = np.minimum(outputs.precision.unit(below) / 2, nearest**2) / below
+            drift = slopes.drift + np.abs(slopes.value) * share
+            slopes = Rounded(slopes.value, drift, slopes.precision)
         return slopes / outputs.shape[0] if self.mean else slopes
 
     def definition(self, outputs: int, **names: str) -> str:

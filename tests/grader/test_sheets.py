@@ -112,6 +112,17 @@ def test_numpys_trace_of_a_cancelled_sum_is_zero(zero, solved):
     assert grade(problem, dict.fromkeys(["z1", "a1"], f"[{zero} 0.9]")).solved == solved
 
 
+@pytest.mark.parametrize("decimals", [3, 4])
+def test_the_slope_of_binary_cross_entropy_may_be_worked_as_one_quotient(decimals):
+    for a in (0.006, 0.008, 0.022, 0.5, 0.977, 0.992):
+        givens = {"a1": [a, a], "y": [0, 1]}
+        layer = {"activations": ["sigmoid"], "loss": "binary_cross_entropy", "decimals": decimals}
+        slopes = [round((a - y) / round(a * (1 - a), decimals), decimals) for y in (0, 1)]
+        problem = problem_from(ask=["da1"], givens=givens, **layer)
+        assert grade(problem, {"da1": str(slopes)}).solved, a
+        assert grade(problem, {"da1": str([1.1 * slope for slope in slopes])}).score == 0
+
+
 def test_short_rounding_follows_and_is_named():
     typed = {"z1": "1", "a1": "0.73", "da1": "-0.27", "gate1": "0.20", "delta1": "-0.054"}
     sheet = grade(neuron(CHAIN[:5]), typed)
