@@ -19,7 +19,7 @@ from benchmarks import floor
 from benchmarks.load.crowd import Kind, Visit
 from benchmarks.load.typing_in import sheet_of
 from chainmark.accounts.models import User
-from chainmark.assignments.handing import hand_out_many
+from chainmark.assignments.handing import hand_out
 from chainmark.assignments.models import Assignment, Item
 from chainmark.assignments.publishing import Pick, create_assignment, publish
 from chainmark.courses.enrolling import create_course, enrol
@@ -54,7 +54,7 @@ def fill(students: int, record: str) -> None:
     def draw(item: Item) -> Problem:
         return generate(item.scenario, seed=rng.getrandbits(50))
 
-    handouts = hand_out_many(homework, seats, draw)
+    handouts = hand_out(homework, seats, draw)
     Variant.objects.update(opened_at=now)
     drawn = Variant.objects.select_related("snapshot").in_bulk([h.variant_id for h in handouts])
     rounds: list[list[Visit]] = [[] for _ in HOMEWORK]

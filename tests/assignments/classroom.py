@@ -59,7 +59,7 @@ class Classroom:
         return reverse(f"assignments:{name}", args=[self.course.pk, *(o.pk for o in objects)])
 
     def variants(self, assignment, student):
-        return [handout.variant for handout in hand_out(assignment, student)]
+        return [handout.variant for handout in hand_out(assignment, [student])]
 
     def start(self, quiz, student):
         self.visit(student, self.url("start", quiz), {})

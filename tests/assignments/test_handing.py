@@ -24,7 +24,7 @@ def test_of_two_requests_that_draw_at_once_only_one_is_kept(room):
         rival[:] = room.variants(homework, room.ada)
         return draw_problem(item)
 
-    handouts = handing.hand_out_many(homework, [room.ada], overtaken)
+    handouts = handing.hand_out(homework, [room.ada], overtaken)
     assert [handout.variant for handout in handouts] == rival
     assert Variant.objects.count() == Snapshot.objects.count() == 2
 
@@ -36,7 +36,7 @@ def test_a_draw_overtaken_by_an_edit_follows_the_edit(room):
         set_items(homework, [Pick(NEURON, count=1)])
         return draw_problem(item)
 
-    assert len(handing.hand_out_many(homework, [room.ada], overtaken)) == 1
+    assert len(handing.hand_out(homework, [room.ada], overtaken)) == 1
 
 
 def test_variants_are_drawn_ahead_for_the_coming_week_and_for_late_joiners(room):

@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.urls import reverse
 from django.utils import timezone
 
-from chainmark.assignments.handing import hand_out_many
+from chainmark.assignments.handing import hand_out
 from chainmark.assignments.publishing import Pick
 from chainmark.authoring import library, papers
 from chainmark.authoring.models import Paper, PaperSet
@@ -45,7 +45,7 @@ def test_a_student_who_joins_later_is_not_handed_a_paper_s_problem(room):
     homework = room.homework()
     ((printed, _),) = make(room, homework, 1).papers.get().problems
     draws = iter([printed, other := generate(printed.scenario, seed=1)])
-    (handout,) = hand_out_many(homework, [room.enrol("Cy")], draw=lambda item: next(draws))
+    (handout,) = hand_out(homework, [room.enrol("Cy")], draw=lambda item: next(draws))
     assert handout.variant.problem == other
 
 

@@ -19,7 +19,7 @@ def test_launch_deep_linking_roster_and_scores(reference, sync, client):
     assert (reference.links[0]["title"], reference.columns[0]["scoreMaximum"]) == ("Week 1", 6)
 
     assert ada.open(0).url == reference.tool + first.get_absolute_url()
-    [handout] = hand_out(first, Enrolment.objects.get(name="Ada Byron", role="student"))
+    [handout] = hand_out(first, [Enrolment.objects.get(name="Ada Byron", role="student")])
     ada.post(f"{handout.variant.get_absolute_url()}submit/", **sheet_of(handout.variant, 4))
     assert not reference.scores
 

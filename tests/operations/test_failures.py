@@ -28,7 +28,7 @@ def homework(instructor, student):
     homework = create_assignment(course, "Week 1", [Pick("sigmoid-undershoot")], *times)
     publish(homework)
     homework.seat = enrolling.enrol(course, student, Role.STUDENT, Enrolment.Source.ROSTER)
-    homework.variant = hand_out(homework, homework.seat)[0].variant
+    homework.variant = hand_out(homework, [homework.seat])[0].variant
     return homework
 
 

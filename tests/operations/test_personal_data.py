@@ -79,7 +79,7 @@ def zyzzyva(make_user, instructor, student):
     for person, typed in ((student, "0.27182818"), (user, "0.31415926")):
         seat = enrolling.enrol(course, person, Role.STUDENT, Enrolment.Source.ROSTER)
         quizzes.start_quiz(quiz, seat)
-        set_problems = [hand_out(each, seat)[0].variant for each in (homework, quiz)]
+        set_problems = [hand_out(each, [seat])[0].variant for each in (homework, quiz)]
         for variant in (*set_problems, draw(person, "relu-gate", "practice")):
             receive(variant, {variant.problem.blanks[-1].id: f"7{typed}"}, now, final=True)
             mark_pending(variant.pk)

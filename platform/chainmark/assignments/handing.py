@@ -65,11 +65,7 @@ def work_of(assignment: Assignment, student: Enrolment) -> Work:
     return work
 
 
-def hand_out(assignment: Assignment, student: Enrolment) -> list[Handout]:
-    return hand_out_many(assignment, [student])
-
-
-def hand_out_many(
+def hand_out(
     assignment: Assignment, students: Iterable[Enrolment], draw: Draw = draw_problem
 ) -> list[Handout]:
     """Roster entries that nobody has claimed yet are passed over."""

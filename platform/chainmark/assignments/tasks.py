@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from chainmark.assignments.handing import hand_out_many
+from chainmark.assignments.handing import hand_out
 from chainmark.assignments.models import Assignment
 from chainmark.assignments.quizzes import settle_quizzes
 from chainmark.celery import app
@@ -39,6 +39,6 @@ def draw_ahead() -> None:
         waiting = assignment.students().exclude(user=None).exclude(pk__in=drawn).order_by("pk")
         try:
             while time.monotonic() < stop_at and (students := list(waiting[:DRAW_AT_ONCE])):
-                hand_out_many(assignment, students)
+                hand_out(assignment, students)
         except TemplateError:
             logger.exception("A template of assignment %s gives no variant.", assignment.pk)

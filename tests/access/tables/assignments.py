@@ -33,7 +33,7 @@ def prepare(cast):
     )
     publish(cast.homework)
     publish(cast.quiz)
-    [cast.handout] = hand_out(cast.homework, student(cast))
+    [cast.handout] = hand_out(cast.homework, [student(cast)])
     cast.extension = extend(cast.seats[who.INSTRUCTOR], cast.homework, student(cast), now + 2 * day)
 
 
