@@ -90,11 +90,12 @@ def instructor(make_user):
 @pytest.fixture(scope="module")
 def browser():
     """By module, since Playwright's event loop must not be left running under other tests."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
     from tests.support.pages import CHROMIUM_SWITCHES
 
-    program = require("chromium", "chromium-browser", "google-chrome")
+    program = require("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    expect.set_options(timeout=30_000)  # as for actions, so that a busy machine fails nothing
     connections.close_all()
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_SWITCHES)

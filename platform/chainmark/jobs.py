@@ -24,6 +24,7 @@ class Job:
 
     task: Task[Any, Any]
     every: timedelta
+    first_after: timedelta = timedelta(0)
 
 
 def jobs() -> list[Job]:
@@ -40,6 +41,7 @@ def start_jobs() -> None:
 def _repeat(job: Job) -> None:
     if sys.platform == "linux":  # elsewhere this would slow the whole process, not one thread
         os.nice(BACKGROUND_NICENESS)
+    time.sleep(job.first_after.total_seconds())
     while True:
         run_in_thread(job.task)
         time.sleep(job.every.total_seconds())

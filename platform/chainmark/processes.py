@@ -14,6 +14,7 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import NoReturn
 
+import django
 from django.conf import settings
 
 logger = logging.getLogger(__name__)
@@ -43,10 +44,13 @@ def keep_running(targets: dict[str, Callable[[], None]]) -> NoReturn:
 
 
 def warm_up() -> None:
-    """Load what a student would otherwise wait for."""
+    """Set Django up, and load what a student would otherwise wait for."""
+    gc.disable()  # It all lives for good, so the collector can skip it, now and later.
+    django.setup()
     import_module(settings.ROOT_URLCONF)
     import_module("sympy")
-    gc.freeze()  # It all lives for good, so the collector can skip it.
+    gc.freeze()
+    gc.enable()
 
 
 def leave_with_parent() -> None:

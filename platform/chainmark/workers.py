@@ -2,7 +2,6 @@
 
 import os
 
-import django
 from celery.signals import task_prerun
 from django.db import close_old_connections
 
@@ -23,9 +22,9 @@ def do_bulk_work() -> None:
 
 def _consume(queue: str, *options: str) -> None:
     leave_with_parent()
-    django.setup()
-    task_prerun.connect(_mend_connection)
     warm_up()
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks, which only slow a start
+    task_prerun.connect(_mend_connection)
     name = f"--hostname={queue}-{os.getpid()}@%h"
     chatter = ("--without-gossip", "--without-mingle", "--without-heartbeat")
     app.worker_main(["--quiet", "worker", f"--queues={queue}", name, *chatter, *options])

@@ -9,5 +9,5 @@ from chainmark.processes import leave_with_parent, warm_up
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chainmark.settings")
 
 leave_with_parent()  # or this would keep the port from the next server
-application = get_wsgi_application()
 warm_up()
+application = get_wsgi_application()

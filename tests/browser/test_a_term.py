@@ -18,8 +18,6 @@ from tests.support.pages import PHONE, check_page
 from tests.support.programs import wait_until
 from tests.support.sheets import fill, right
 
-expect.set_options(timeout=20_000)
-
 
 def press(page, name, confirm=False):
     page.get_by_role("button", name=name).first.click()

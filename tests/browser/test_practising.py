@@ -16,8 +16,6 @@ from tests.support.pages import PHONE, check_page
 from tests.support.programs import wait_until
 from tests.support.sheets import fill, right
 
-expect.set_options(timeout=20_000)
-
 
 @pytest.fixture
 def open_problem(student, sign_in):
