@@ -39,7 +39,11 @@ def roster_import(bench: Bench, scale: int) -> None:
             )
         with bench.time(f"page: confirm {suffix}"):
             bench.instructor.submit(shown.url)
-        assert course.enrolments.count() == 1 + CLASS_SIZE * scale
+        with bench.time("page: download invitations"):
+            links = bench.instructor.submit(
+                reverse("courses:download_invitations", args=[course.pk])
+            )
+        assert len(links.text.splitlines()) == 1 + CLASS_SIZE * scale
 
 
 def regrade(bench: Bench, scale: int) -> None:
@@ -71,8 +75,6 @@ def export(bench: Bench, scale: int) -> None:
             reverse("gradebook:export", args=[course.pk, layout]), chosen
         )
     assert len(file.text.splitlines()) > CLASS_SIZE * scale
-    with bench.time("page: invitations"):
-        bench.instructor.submit(reverse("courses:download_invitations", args=[course.pk]))
     with bench.time("command: one student"):
         command(bench.site, "export_student", f"sample:{course.pk}:{bench.rng.randint(1, 200)}")
 
