@@ -148,7 +148,7 @@ def open_quiz(rig: Rig, students: list[Visit]) -> Phase:
 
 
 def serve(site: Site, floor: Site, workers: int, **shared: int) -> Rig:
-    in_classroom(site, "add_floor()")
+    in_classroom(site, "add_floor_and_stock()")
     web, bare = (each.serve("--workers", str(workers)).pid for each in (site, floor))
     return Rig(site, floor, {"web": web, **shared}, {"web": bare, **shared})
 

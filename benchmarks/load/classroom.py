@@ -24,6 +24,7 @@ from chainmark.assignments.models import Assignment, Item
 from chainmark.assignments.publishing import Pick, create_assignment, publish
 from chainmark.courses.enrolling import create_course, enrol
 from chainmark.courses.models import Course, Enrolment, Role
+from chainmark.practice.stock import restock
 from chainmark.sheets.models import Variant
 from exercises import Problem, generate
 
@@ -70,7 +71,9 @@ def fill(students: int, record: str) -> None:
     Path(record).write_bytes(pickle.dumps(rounds))
 
 
-def add_floor() -> None:
+def add_floor_and_stock() -> None:
+    """A site has its stock of practice problems within a minute of its first start."""
+    restock(seconds=600)
     floor.create_table()
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 _LENGTH = re.compile(rb"\r\ncontent-length: (\d+)")
 _LOCATION = re.compile(rb"\r\nlocation: (\S+)")
-PATIENCE = 20  # seconds, as the page's script has
+PATIENCE = 60  # seconds, as the page's script has
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,7 @@ def warm_up() -> None:
     import_module(settings.ROOT_URLCONF)
     import_module("sympy")
     gc.freeze()
+    gc.set_threshold(10_000)  # Most of a request's objects are gone before this many are made.
     gc.enable()
 
 

@@ -1,6 +1,9 @@
 """Marking stored sheets, and keeping each variant's summary in step with them."""
 
 import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass
 from operator import attrgetter
@@ -19,12 +22,13 @@ State = Submission.State
 GUESSABLE = ("choice", "shape")
 
 logger = logging.getLogger(__name__)
+_marked_here: ContextVar[dict[int, Submission] | None] = ContextVar("marked_here", default=None)
 
 _WAITING = Prepared(
     lambda: (
         Submission.objects.filter(variant=Slot("variant"), state=State.PENDING)
         .select_related("variant")
-        .defer("variant__draft", "variant__detects", "variant__hints")
+        .defer("variant__draft", "variant__detects")
         .order_by("pk")[:2]
     )
 )
@@ -34,7 +38,20 @@ def mark_pending(variant_id: int) -> None:
     """Mark a variant's waiting sheets, oldest first. Safe to run twice, even at the same time."""
     while submissions := _WAITING.all(variant=variant_id):
         if _mark(submissions[0]) and len(submissions) == 1:
+            if (watching := _marked_here.get()) is not None and submissions[0].marks:
+                watching[submissions[0].pk] = submissions[0]
             return
+
+
+@contextmanager
+def marked_here() -> Iterator[Mapping[int, Submission]]:
+    """Collects, by id, what this thread marks meanwhile, so that it need not be read back."""
+    marked: dict[int, Submission] = {}
+    token = _marked_here.set(marked)
+    try:
+        yield marked
+    finally:
+        _marked_here.reset(token)
 
 
 def record(variant: Variant, submission: Submission, sheet: MarkedSheet) -> None:

@@ -24,6 +24,7 @@ from chainmark.pages.scripts import from_script
 from chainmark.prepared import Prepared, Slot
 from chainmark.sheets import fields, receiving
 from chainmark.sheets.display import Desk, drawn_mark
+from chainmark.sheets.marking import marked_here
 from chainmark.sheets.models import Submission, Variant
 from chainmark.sheets.rules import NO_ATTEMPTS_LEFT, Rules, closed_page, purpose_of, refusal
 
@@ -112,12 +113,15 @@ def submit(visit: Visit) -> HttpResponse:
         return _not_taken(visit, "Type at least one answer first.")
     try:
         limit, forecast = visit.rules.attempt_limit, visit.request.POST.get("forecast", "")
-        submission = receiving.receive(variant, answers, visit.now, limit, forecast=forecast)
+        with marked_here() as marked:
+            submission = receiving.receive(variant, answers, visit.now, limit, forecast=forecast)
     except receiving.NoAttemptsLeft:
         return _not_taken(visit, f"Not taken. {NO_ATTEMPTS_LEFT}")
     except Error:
         logger.exception("A sheet for variant %s could not be stored.", variant.pk)
         return _not_taken(visit, NOT_STORED, status=503)
+    if submission.pk in marked:
+        return _marks(visit, marked[submission.pk])
     with_a_worker = submission.state == Submission.State.PENDING and is_queuing()
     return _marks(visit, submission if with_a_worker else _reloaded(visit, submission.pk))
 

@@ -6,7 +6,8 @@ const signIn = trouble.firstElementChild;
 
 const UNREACHABLE = "The server could not be reached. What you typed is still here: try again.";
 const SIGNED_OUT = "You have been signed out. What you typed is still here: sign in, come back and try again. ";
-const PATIENCE = 20_000;
+// Long enough to wait behind a whole class, since sending again would only lengthen the queue.
+const PATIENCE = 60_000;
 
 // The server answered, and asking again will not change its mind.
 export class Refusal extends Error {}
