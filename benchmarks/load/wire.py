@@ -36,14 +36,17 @@ class Wire:
         try:
             async with asyncio.timeout(PATIENCE):
                 return await self._exchange(request.encode())
-        except (OSError, EOFError):
-            return Response(0)
+        except (OSError, EOFError) as error:
+            return Response(0, repr(error).encode())
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop()[1].close()
 
     async def _exchange(self, request: bytes) -> Response:
+        # The server closes a connection that has been idle for 30 s, and a browser would notice.
+        while self._idle and self._idle[-1][0].at_eof():
+            self._idle.pop()[1].close()
         if self._idle:
             reader, writer = self._idle.pop()
         else:

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.sqlite3.base import SQLiteCursorWrapper
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Expression, Model, QuerySet
 from django.db.models import query as querysets
@@ -89,6 +90,14 @@ def save_columns(row: Model, names: Sequence[str], **expected: object) -> bool:
     return bool(_write(row, sql, {name: getattr(row, name) for name in names}, conditions))
 
 
+class _SQLiteCursor(SQLiteCursorWrapper):
+    @staticmethod
+    @cache
+    def convert_query(query: str, *, param_names: object = None) -> str:
+        """Django searches the text for its placeholders on every run."""
+        return query % (("?",) * query.count("%s"))
+
+
 def _cursor(database: BaseDatabaseWrapper) -> CursorWrapper:
     cursor = database.cursor()
     if database.vendor == "postgresql":
@@ -96,6 +105,8 @@ def _cursor(database: BaseDatabaseWrapper) -> CursorWrapper:
 
         # Django pastes the values into the SQL. Sent apart, they let the server keep its plan.
         cursor.cursor = Cursor(database.connection)
+    else:
+        cursor.cursor = database.connection.cursor(_SQLiteCursor)
     return cursor
 
 
