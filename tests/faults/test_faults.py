@@ -27,7 +27,7 @@ POISON = "0.666666"
 @pytest.fixture(scope="module")
 def classroom(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("class"))
-    return site.folder / "data", [visit for visits in enrol_class(site, 50) for visit in visits]
+    return site.folder / "data", [visit for visits in enrol_class(site, 55) for visit in visits]
 
 
 def copy_of(classroom, tmp_path_factory, **services):
@@ -77,6 +77,16 @@ def send(rig, visit, sheet, wait=False):
     return asyncio.run(once())
 
 
+def left_in_the_queue(rig):
+    """A visit whose right sheet waits. After a Redis fault, the site marks its own for a while."""
+
+    def try_one():
+        [visit] = rig.take(1)
+        return send(rig, visit, visit.sheets[-1]).status == 202 and visit
+
+    return wait_until(try_one, "a sheet to be queued", pause=2)
+
+
 def test_a_task_is_delivered_twice(queued):
     with Celery(broker=queued.redis.url, set_as_current=False) as echo:
 
@@ -115,13 +125,13 @@ def test_a_workers_processes_are_killed(queued, victims):
 
 
 def test_the_worker_is_killed_and_the_queue_is_lost_with_it(queued):
-    [latecomer] = queued.take(1)
+    latecomers = []
 
     def fault():
         kill(queued.worker)
         wait_until(lambda: (health(queued)["oldest_unmarked_seconds"] or 0) > 0.3, "a backlog")
         # The backlog may be only what the worker had taken, so one more goes into the queue.
-        assert send(queued, latecomer, latecomer.sheets[-1]).status == 202
+        latecomers.append(left_in_the_queue(queued))
         with redis.Redis.from_url(queued.redis.url) as broker:
             assert broker.delete("live")
         queued.start_worker()
@@ -130,7 +140,8 @@ def test_the_worker_is_killed_and_the_queue_is_lost_with_it(queued):
     rush.check_each_sheet_counted_once()
     assert not rush.refusals
     wait_until(lambda: health(queued)["oldest_unmarked_seconds"] is None, "the last marks")
-    assert queued.stored([latecomer])[latecomer.variant][0]["solved_at"]
+    [[latecomers_sheet]] = queued.stored(latecomers).values()
+    assert latecomers_sheet["solved_at"]
 
 
 def test_the_web_process_is_killed(either):
@@ -239,10 +250,8 @@ print(grade.points >= 1, grade.late)
 
 
 def test_work_marked_after_the_deadline_stays_on_time(queued):
-    [visit] = queued.take(1)
-    wait_until(lambda: health(queued)["broker"] == "ok", "the broker")
     kill(queued.worker)
-    assert send(queued, visit, visit.sheets[-1]).status == 202
+    visit = left_in_the_queue(queued)
     with psycopg.connect(queued.postgres.url, autocommit=True) as database:
         move = "UPDATE assignments_assignment SET due_at = {0}, closes_at = {0}"
         database.execute(move.format("now()"))
