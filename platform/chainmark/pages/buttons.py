@@ -12,7 +12,7 @@ def explain_wrong_method(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         if request.method == "GET" and isinstance(response, HttpResponseNotAllowed):
-            response.content = render_to_string("405.html")
+            response.content = render_to_string("405.html", request=request)
         return response
 
     return middleware
