@@ -102,7 +102,7 @@ def main() -> int:
     unwind_when_terminated()
     os.environ.update(DATABASE_URL="", REDIS_URL="")
     with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site:
-        site.serve()
+        site.serve("--workers", "2")
         os.environ.update(site.environment, DJANGO_SETTINGS_MODULE="chainmark.settings")
         django.setup()
         from benchmarks.timing.bench import Bench

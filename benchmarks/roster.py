@@ -7,9 +7,7 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING
@@ -28,27 +26,8 @@ STUDENTS = 20_000
 TARGET = 0.1
 
 
-def timed_saves(bench: Bench) -> Callable[[], float]:
-    from chainmark.sheets.variants import draw
-
-    student, numbers = bench.student(), count()
-    variant = draw(student.user, "sigmoid-undershoot", "practice")
-    url = reverse("sheets:draft", args=[variant.pk])
-
-    def save() -> float:
-        time.sleep(0.06)  # within one student's rate limit
-        started = time.perf_counter()
-        student.submit(url, {"answer-z1": (typed := str(next(numbers)))})
-        took = time.perf_counter() - started
-        variant.refresh_from_db()
-        assert variant.draft["z1"] == typed
-        return took
-
-    return save
-
-
 def measure(bench: Bench) -> float:
-    course, save, shares = bench.empty_course(), timed_saves(bench), []
+    course, save, shares = bench.empty_course(), bench.timed_saves(), []
     print(f"A save on the idle site: {statistics.median(save() for _ in range(20)):.3f} s")
     for turn, title in enumerate(["All new", "All renamed and moved"]):
         rows = (

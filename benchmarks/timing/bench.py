@@ -2,16 +2,18 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
+from itertools import count
 from random import Random
 from typing import Any
 
 import requests
 from django.conf import settings
 from django.test import Client
+from django.urls import reverse
 from django.utils import timezone
 
 from benchmarks.pages import CSRF
@@ -23,6 +25,7 @@ from chainmark.courses.models import Course
 from chainmark.insights.rollups import roll_up
 from chainmark.insights.simulation.learners import random_learner
 from chainmark.insights.simulation.term import Term
+from chainmark.sheets.variants import draw
 from tests.support.site import Site, Visitor
 
 CLASS_SIZE, WEEKS = 200, 6
@@ -70,6 +73,23 @@ class Bench:
 
     def student(self) -> Reader:
         return Reader(self.site, User.objects.create_user("Simulated student"))
+
+    def timed_saves(self) -> Callable[[], float]:
+        """Each call makes one save for a student, and gives the seconds that it took."""
+        student, numbers = self.student(), count()
+        variant = draw(student.user, "sigmoid-undershoot", "practice")
+        url = reverse("sheets:draft", args=[variant.pk])
+
+        def save() -> float:
+            time.sleep(0.06)  # within one student's rate limit
+            started = time.perf_counter()
+            student.submit(url, {"answer-z1": (typed := str(next(numbers)))})
+            took = time.perf_counter() - started
+            variant.refresh_from_db()
+            assert variant.draft["z1"] == typed
+            return took
+
+        return save
 
     def empty_course(self) -> Course:
         course = Course(title="Timed", starts_on=timezone.localdate() - timedelta(weeks=WEEKS))

@@ -8,6 +8,7 @@ from django.urls import reverse
 from openpyxl import Workbook
 
 from benchmarks.timing.bench import CLASS_SIZE, Bench
+from chainmark.assignments.models import Assignment
 from chainmark.authoring.papers import draw_papers, order
 from chainmark.courses.roster import find_layout, read_roster
 from chainmark.courses.roster_import import import_roster
@@ -49,12 +50,20 @@ def roster_import(bench: Bench, scale: int) -> None:
 def regrade(bench: Bench, scale: int) -> None:
     """Three problems a student, each with variants and sheets of their own."""
     homework = bench.after_one_homework(scale).assignments.get()
+    preview_in_one_process(bench, homework)
+    regrade_by_page(bench, homework)
+
+
+def preview_in_one_process(bench: Bench, homework: Assignment) -> None:
     with bench.time("Python: preview"):
         preview = regrades.begin_preview(homework)
-        while regrades.step(preview.pk):
-            pass
-    preview.delete()
+        for lane in preview.running_lanes:
+            while regrades.step(preview.pk, lane):
+                pass
+    regrades.discard_preview(preview)
 
+
+def regrade_by_page(bench: Bench, homework: Assignment) -> None:
     url = reverse("gradebook:start_regrade", args=[homework.course_id, homework.pk])
     running = Regrade.objects.filter(state__in=[Regrade.State.CHECKING, Regrade.State.APPLYING])
     with bench.time("page: preview"):

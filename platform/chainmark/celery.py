@@ -9,6 +9,7 @@ from __future__ import annotations
 import logging
 import os
 import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from multiprocessing.connection import Connection
@@ -32,7 +33,7 @@ logger = logging.getLogger(__name__)
 # After a failure the broker is left alone for this long, so that few requests wait on it.
 BROKER_REST_SECONDS = 5
 _broker_resting_until = 0.0
-_bulk_pipe: Connection | None = None
+_bulk_pipes: Sequence[Connection] = ()
 
 
 def enqueue(task: Task[Any, Any], *arguments: object) -> None:
@@ -40,9 +41,9 @@ def enqueue(task: Task[Any, Any], *arguments: object) -> None:
     transaction.on_commit(lambda: _dispatch(task, arguments, LIVE))
 
 
-def enqueue_bulk(task: Task[Any, Any], *arguments: object) -> None:
-    """Long work, which must never delay a live mark."""
-    transaction.on_commit(lambda: _dispatch(task, arguments, BULK))
+def enqueue_bulk(task: Task[Any, Any], *arguments: object, lane: int = 0) -> None:
+    """Long work, which must never delay a live mark. Different lanes can run side by side."""
+    transaction.on_commit(lambda: _dispatch(task, arguments, BULK, lane))
 
 
 def is_queuing() -> bool:
@@ -50,10 +51,10 @@ def is_queuing() -> bool:
     return bool(settings.REDIS_URL) and time.monotonic() >= _broker_resting_until
 
 
-def send_bulk_tasks_to(pipe: Connection) -> None:
-    """With no broker up, long work goes down this pipe to the server's background process."""
-    global _bulk_pipe
-    _bulk_pipe = pipe
+def send_bulk_tasks_to(pipes: Sequence[Connection]) -> None:
+    """With no broker up, long work goes down these pipes to the server's background processes."""
+    global _bulk_pipes
+    _bulk_pipes = pipes
 
 
 def run_in_thread(task: Task[Any, Any], arguments: tuple[object, ...] = ()) -> None:
@@ -62,11 +63,13 @@ def run_in_thread(task: Task[Any, Any], arguments: tuple[object, ...] = ()) -> N
     _run_here(task, arguments)
 
 
-def _dispatch(task: Task[Any, Any], arguments: tuple[object, ...], queue: str) -> None:
+def _dispatch(
+    task: Task[Any, Any], arguments: tuple[object, ...], queue: str, lane: int = 0
+) -> None:
     if is_queuing() and _queued(task, arguments, queue):
         return
-    if queue == BULK and _bulk_pipe:
-        _bulk_pipe.send((task.name, arguments))
+    if queue == BULK and _bulk_pipes:
+        _bulk_pipes[lane % len(_bulk_pipes)].send((task.name, arguments))
     elif queue == BULK and settings.BULK_IN_BACKGROUND:
         background(BULK).submit(run_in_thread, task, arguments)
     else:

@@ -25,8 +25,8 @@ def run_periodic_jobs() -> None:
     threading.Event().wait()
 
 
-def run_server_background(bulk_tasks: Connection) -> None:
-    """Do the bulk tasks that web processes have no broker for, and embedded, the periodic jobs."""
+def run_server_background(bulk_tasks: Connection, with_jobs: bool) -> None:
+    """Do the bulk tasks that web processes have no broker for, and perhaps the periodic jobs."""
 
     def take_task() -> None:
         name, arguments = bulk_tasks.recv()
@@ -35,7 +35,7 @@ def run_server_background(bulk_tasks: Connection) -> None:
     lower_priority()
     while bulk_tasks.poll():  # the sample class, which the jobs would slow
         take_task()
-    if settings.JOBS_IN_SERVER:
+    if with_jobs:
         background(BULK).submit(_start_jobs)
     while True:
         take_task()

@@ -99,8 +99,8 @@ def test_a_task_is_delivered_twice(queued):
 
 def wait_for_consumers(rig):
     with redis.Redis.from_url(rig.redis.url) as broker:
-        listening = lambda: sum(c["cmd"] == "brpop" for c in broker.client_list()) == 3  # noqa: E731
-        wait_until(listening, "the worker's two markers and its bulk process")
+        listening = lambda: sum(c["cmd"] == "brpop" for c in broker.client_list()) == 4  # noqa: E731
+        wait_until(listening, "the worker's two markers and two bulk processes")
 
 
 def test_a_workers_processes_are_killed(queued):

@@ -148,7 +148,7 @@ def test_lost_and_repeated_tasks_apply_it_once(room, week, clock, monkeypatch):
     regrade = preview(room, week)
     monkeypatch.setattr(regrades, "STEP_WORKS", 1)
     regrades.begin_applying(regrade, room.instructor, "Key fixed", may_lower=False)
-    regrades.step(regrade.pk)
+    regrades.step(regrade.pk, 0)
     assert "1 of 2 students" in room.read(room.instructor, regrade.get_absolute_url())
     clock.shift(MINUTE)
     resume_regrades()

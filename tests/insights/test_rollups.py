@@ -7,6 +7,7 @@ from django.utils import timezone
 
 import grader
 from chainmark.gradebook import regrades
+from chainmark.gradebook.tasks import advance_regrade
 from chainmark.insights import rollups
 from chainmark.insights.models import Cursor, Rollup, RollupStamp
 from chainmark.insights.trials import unpacked
@@ -42,12 +43,10 @@ def test_a_regrade_changes_the_figures(lab, monkeypatch):
 
     lab.clock.shift(DAY)
     regrade = regrades.begin_preview(homework)
-    while regrades.step(regrade.pk):
-        pass
+    advance_regrade(regrade.pk)
     assert lab.counts() == {GATE: (1, 2)}
     regrades.begin_applying(regrade, lab.instructor, "A better grader", may_lower=False)
-    while regrades.step(regrade.pk):
-        pass
+    advance_regrade(regrade.pk)
     assert lab.counts() == {GATE: (2, 2)} and lab.download("undiagnosed") == []
 
 

@@ -88,9 +88,9 @@ def test_a_regrade_is_sent_and_is_no_new_submission(canvas, room, sync, clock):
     assert canvas.percent(homework) == 50
     clock.shift(10 * MINUTE)
     regrade = regrades.begin_preview(homework)
-    advance_regrade.apply([regrade.pk])
+    advance_regrade(regrade.pk)
     regrades.begin_applying(regrade, room.instructor, "A fault was mended", may_lower=False)
-    advance_regrade.apply([regrade.pk])
+    advance_regrade(regrade.pk)
     sync()
     assert (canvas.percent(homework), len(canvas.submissions)) == (100, 1)
 

@@ -52,8 +52,9 @@ class Regrade(models.Model):
     applied_by = models.ForeignKey(Enrolment, models.SET_NULL, null=True, related_name="+")
     reason = models.CharField(max_length=500, blank=True)
     may_lower = models.BooleanField(default=False)
-    # The pass goes through the works by id, and has finished all up to this one.
-    reached = models.BigIntegerField(default=0)
+    # A pass deals the works among its lanes, by the remainder of their ids. A lane's entry is the
+    # id of the last work that it has finished, or None once it has ended.
+    lanes = models.JSONField(default=list)
     advanced_at = models.DateTimeField(default=timezone.now)
     # Of the code that made the preview. After an upgrade its staged marks are not used.
     edition = models.CharField(max_length=16, blank=True)
@@ -74,6 +75,10 @@ class Regrade(models.Model):
     @property
     def is_running(self) -> bool:
         return self.state in (self.State.CHECKING, self.State.APPLYING)
+
+    @property
+    def running_lanes(self) -> list[int]:
+        return [lane for lane, reached in enumerate(self.lanes) if reached is not None]
 
     @property
     def is_applying(self) -> bool:

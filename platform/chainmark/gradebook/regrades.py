@@ -1,7 +1,8 @@
 """A regrade's two passes, each in short steps that are safe to run twice.
 
 The preview marks everything, stages what differs, and tries saving it in a transaction that it
-rolls back. Applying saves what was staged, and marks again only those who have worked since.
+rolls back. It runs in several lanes, so that each core can take one. Applying saves what was
+staged, and marks again only those who have worked since. That is mostly writing, and has one lane.
 """
 
 import logging
@@ -10,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from django.db import DatabaseError, transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from chainmark.assignments.formats import figure
@@ -27,6 +28,7 @@ from chainmark.gradebook.fresh_marks import (
 from chainmark.gradebook.models import Outcome, Regrade, StagedMarks
 from chainmark.gradebook.regrade_writes import Shift, overtaken, save_keys, save_marks
 
+PREVIEW_LANES = 4
 STEP_WORKS = 50
 # SQLite has one writer at a time, so a student's save may have to wait for this many variants.
 VARIANTS_A_COMMIT = 25
@@ -49,14 +51,23 @@ class Overtaken(Exception):
 def begin_preview(assignment: Assignment) -> Regrade:
     """The regrade under way, or a new one."""
     under_way = Regrade.objects.exclude(state=State.DONE)
-    return under_way.get_or_create(assignment=assignment, defaults={"edition": grader_edition()})[0]
+    fresh = {"edition": grader_edition(), "lanes": [0] * PREVIEW_LANES}
+    return under_way.get_or_create(assignment=assignment, defaults=fresh)[0]
+
+
+@transaction.atomic
+def discard_preview(regrade: Regrade) -> None:
+    """The lock keeps a lane from staging more while what is there is being deleted."""
+    previews = Regrade.objects.filter(pk=regrade.pk, state__in=[State.CHECKING, State.READY])
+    for preview in previews.select_for_update():
+        preview.delete()
 
 
 @transaction.atomic
 def begin_applying(regrade: Regrade, staff: Enrolment, reason: str, may_lower: bool) -> None:
     ready = Regrade.objects.filter(pk=regrade.pk, state=State.READY)
     terms = {"applied_by": staff, "reason": reason, "may_lower": may_lower}
-    if ready.update(state=State.APPLYING, reached=0, advanced_at=timezone.now(), **terms):
+    if ready.update(state=State.APPLYING, lanes=[0], advanced_at=timezone.now(), **terms):
         regrade.outcomes.all().delete()
         summary = f"Regraded {regrade.assignment}, " + (
             "letting grades go down" if may_lower else "with nobody going down"
@@ -64,20 +75,22 @@ def begin_applying(regrade: Regrade, staff: Enrolment, reason: str, may_lower: b
         record(staff, Change.Kind.GRADE, summary, reason, assignment_id=regrade.assignment_id)
 
 
-def works_of(regrade: Regrade) -> QuerySet[Work]:
-    """Dropped students are included, since they may return."""
-    return Work.objects.filter(assignment=regrade.assignment_id, student__is_preview=False)
+def progress(regrade: Regrade) -> dict[str, int]:
+    """How many works the pass has `done`, of their `total`."""
+    left = sum(_ahead(regrade, lane).count() for lane in regrade.running_lanes)
+    total = _works(regrade).count()
+    return {"done": total - left, "total": total}
 
 
-def step(regrade_id: int) -> bool:
-    """Take a pass a little further. True if the caller should take another step."""
+def step(regrade_id: int, lane: int) -> bool:
+    """Take a lane a little further. True if the caller should take another step."""
     regrade = Regrade.objects.select_related("assignment__course").filter(pk=regrade_id).first()
-    if regrade is None or not regrade.is_running:
+    if regrade is None or lane not in regrade.running_lanes:
         return False
-    ahead = works_of(regrade).filter(pk__gt=regrade.reached).select_related("student")
-    works = list(ahead.order_by("pk")[:STEP_WORKS])
+    works = list(_ahead(regrade, lane).select_related("student").order_by("pk")[:STEP_WORKS])
     if not works:
-        _finish(regrade)
+        with suppress(Superseded):
+            _end_lane(regrade, lane)
         return False
     for work in works:
         work.assignment = regrade.assignment
@@ -86,17 +99,42 @@ def step(regrade_id: int) -> bool:
     try:
         with suppress(Overtaken):
             for last, some in _in_commits(works, findings):
-                _commit(regrade, last, some)
+                _commit(regrade, lane, last, some)
     except Superseded:
         return False
     return True
 
 
+def _works(regrade: Regrade) -> QuerySet[Work]:
+    """Dropped students are included, since they may return."""
+    return Work.objects.filter(assignment=regrade.assignment_id, student__is_preview=False)
+
+
+def _ahead(regrade: Regrade, lane: int) -> QuerySet[Work]:
+    dealt = _works(regrade).alias(lane=F("pk") % len(regrade.lanes))
+    return dealt.filter(lane=lane, pk__gt=regrade.lanes[lane])
+
+
+def _move_lane(regrade: Regrade, lane: int, to: int | None) -> None:
+    """Locks the regrade until the caller's transaction ends, so that lanes write in turn."""
+    stored = Regrade.objects.filter(pk=regrade.pk, state=regrade.state)
+    lanes = stored.select_for_update(no_key=True).values_list("lanes", flat=True).first()
+    if not lanes or lanes[lane] != regrade.lanes[lane]:
+        raise Superseded
+    regrade.lanes = [*lanes[:lane], to, *lanes[lane + 1 :]]
+    stored.update(lanes=regrade.lanes, advanced_at=timezone.now())
+
+
 @transaction.atomic
-def _finish(regrade: Regrade) -> None:
-    _here(regrade).update(state=State.DONE if regrade.is_applying else State.READY)
+def _end_lane(regrade: Regrade, lane: int) -> None:
+    """The last lane to end finishes the pass."""
+    _move_lane(regrade, lane, None)
+    if regrade.running_lanes:
+        return
     if regrade.is_applying:
         regrade.staged.all().delete()
+    regrade.state = State.DONE if regrade.is_applying else State.READY
+    regrade.save(update_fields=["state"])
 
 
 def _marked_again(works: Sequence[Work]) -> Findings:
@@ -137,14 +175,12 @@ def _in_commits(works: Sequence[Work], findings: Findings) -> Iterator[tuple[Wor
             group, variants = {}, 0
 
 
-def _commit(regrade: Regrade, last: Work, findings: Findings) -> None:
+def _commit(regrade: Regrade, lane: int, last: Work, findings: Findings) -> None:
     began = time.monotonic()
     with transaction.atomic():
-        if not _here(regrade).update(reached=last.pk, advanced_at=timezone.now()):
-            raise Superseded
+        _move_lane(regrade, lane, last.pk)
         if findings:
             _save(regrade, findings)
-    regrade.reached = last.pk
     if findings and transaction.get_connection().vendor == "sqlite":
         # Writers that wait for SQLite poll for their turn, and would seldom find a shorter gap.
         time.sleep((time.monotonic() - began) / 2)
@@ -193,7 +229,3 @@ def _log(regrade: Regrade, shifts: Mapping[Work, Shift]) -> None:
             summary = f"Regraded {regrade.assignment}: {change}"
             details = (regrade.reason, work.student, regrade.assignment_id)
             record(regrade.applied_by, Change.Kind.GRADE, summary, *details)
-
-
-def _here(regrade: Regrade) -> QuerySet[Regrade]:
-    return Regrade.objects.filter(pk=regrade.pk, state=regrade.state, reached=regrade.reached)

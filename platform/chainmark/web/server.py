@@ -3,6 +3,7 @@
 import asyncio
 import socket
 import sys
+from collections.abc import Sequence
 from functools import partial
 from multiprocessing.connection import Connection
 
@@ -36,7 +37,7 @@ def listen(host: str, port: int, processes: int) -> list[socket.socket]:
     return listeners
 
 
-def serve(listener: socket.socket, bulk_tasks: Connection) -> None:
+def serve(listener: socket.socket, bulk_tasks: Sequence[Connection]) -> None:
     allow_many_connections()
     send_bulk_tasks_to(bulk_tasks)
     config = uvicorn.Config(

@@ -8,7 +8,6 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from chainmark.assignments import adjustments
-from chainmark.celery import enqueue_bulk
 from chainmark.courses.access import get_instructor
 from chainmark.courses.filters import page_of
 from chainmark.courses.layout import course_page
@@ -43,7 +42,7 @@ def corrections(request: HttpRequest, course_id: int, assignment_id: int) -> Htt
 def start_regrade(request: HttpRequest, course_id: int, assignment_id: int) -> HttpResponse:
     member = get_instructor(request, course_id)
     regrade = regrades.begin_preview(get_published(member, assignment_id))
-    enqueue_bulk(advance_regrade, regrade.pk)
+    advance_regrade(regrade.pk)
     return redirect(regrade)
 
 
@@ -54,13 +53,12 @@ def regrade(request: HttpRequest, course_id: int, regrade_id: int) -> HttpRespon
     if request.headers.get("HX-Request") and not regrade.is_running:
         return HttpResponseClientRefresh()
     if "discard" in request.POST:
-        previews = ours.filter(state__in=[Regrade.State.CHECKING, Regrade.State.READY])
-        previews.filter(pk=regrade.pk).delete()
+        regrades.discard_preview(regrade)
         return redirect("gradebook:corrections", course_id, regrade.assignment_id)
     form = ApplyForm(posted(request))
     if form.is_valid():
         regrades.begin_applying(regrade, member, **form.cleaned_data)
-        enqueue_bulk(advance_regrade, regrade.pk)
+        advance_regrade(regrade.pk)
         return redirect(regrade)
 
     outcomes = regrade.outcomes.select_related("student")
@@ -69,9 +67,7 @@ def regrade(request: HttpRequest, course_id: int, regrade_id: int) -> HttpRespon
         "regrade": regrade,
         "assignment": regrade.assignment,
         "form": form,
-        "progress": regrades.works_of(regrade).aggregate(
-            total=Count("pk"), done=Count("pk", filter=Q(pk__lte=regrade.reached))
-        ),
+        "progress": regrades.progress(regrade),
         "count": outcomes.aggregate(
             up=Count("pk", filter=Q(after__gt=F("before"))),
             down=Count("pk", filter=Q(after__lt=F("before"))),

@@ -46,14 +46,19 @@ class Command(BaseCommand):
             _migrate()
         except OperationalError as error:
             raise CommandError(f"Cannot use the database: {error}") from error
-        bulk_tasks, to_background = Pipe(duplex=False)
+        # With Redis, the one background process only stands in while that is down.
+        pipes = [Pipe(duplex=False) for _ in range(1 if settings.REDIS_URL else workers)]
+        to_background = [sending for _, sending in pipes]
         send_bulk_tasks_to(to_background)
         welcome = partial(self._welcome, host, listeners[0].getsockname()[1], _links(sample))
         targets = {
             f"web {number}": partial(server.serve, listener, to_background)
             for number, listener in enumerate(listeners, 1)
         }
-        keep_running({**targets, "background": partial(run_server_background, bulk_tasks)}, welcome)
+        for number, (receiving, _) in enumerate(pipes, 1):
+            with_jobs = number == 1 and settings.JOBS_IN_SERVER
+            targets[f"background {number}"] = partial(run_server_background, receiving, with_jobs)
+        keep_running(targets, welcome)
 
     def _welcome(self, host: str, port: int, links: dict[str, str]) -> None:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)

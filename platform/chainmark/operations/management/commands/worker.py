@@ -26,5 +26,9 @@ class Command(BaseCommand):
         if concurrency < 1:
             raise CommandError("--concurrency must be at least 1.")
         # Some broker failures end a Celery consumer, so none runs in the same process as the jobs.
-        markers = {f"marking {n + 1}": partial(consume, LIVE) for n in range(concurrency)}
-        keep_running({**markers, "bulk": partial(consume, BULK), "jobs": run_periodic_jobs})
+        consumers = {
+            f"{name} {number + 1}": partial(consume, queue)
+            for name, queue in (("marking", LIVE), ("bulk", BULK))
+            for number in range(concurrency)
+        }
+        keep_running({**consumers, "jobs": run_periodic_jobs})
