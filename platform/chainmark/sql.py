@@ -1,5 +1,5 @@
 """Plain SQL, for the few look-ups and writes that every student in an exam hall repeats,
-and for the thousands of rows that a regrade or a dashboard reads.
+and for the thousands of rows that a regrade or a dashboard handles.
 
 The ORM takes up to ten times as long to compile such a statement as the database takes to run it.
 Use the ORM everywhere else.

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from chainmark.assignments.grades import Grade, grades_for
@@ -12,6 +11,7 @@ from chainmark.assignments.models import Work
 from chainmark.gradebook.fresh_marks import FreshMarks, may_change_points
 from chainmark.sheets.marking import mark_pending
 from chainmark.sheets.models import Snapshot, Submission, Variant
+from chainmark.sql import update_row
 
 Batch: TypeAlias = Mapping[Work, list[FreshMarks]]
 
@@ -47,10 +47,10 @@ def save_keys(batch: Batch) -> None:
 
     The old snapshot is kept, since a request in flight may be about to read it.
     """
-    snapshots = {f["variant"]: Snapshot(problem=f["problem"]) for f in _all(batch) if f["problem"]}
-    Snapshot.objects.bulk_create(snapshots.values())
-    for variant, snapshot in snapshots.items():
-        _update_variant(variant, snapshot=snapshot)
+    rekeyed = [fresh for fresh in _all(batch) if fresh["problem"]]
+    snapshots = Snapshot.objects.bulk_create(Snapshot(problem=each["problem"]) for each in rekeyed)
+    for fresh, snapshot in zip(rekeyed, snapshots, strict=True):
+        _update_variant(fresh, snapshot=snapshot)
 
 
 def save_marks(batch: Batch, may_lower: bool) -> dict[Work, Shift]:
@@ -73,9 +73,9 @@ def _write(batch: Batch) -> None:
     for work, found in batch.items():
         for fresh in found:
             if fresh["summary"]:
-                _update_variant(fresh["variant"], **fresh["summary"], marked_at=now)
+                _update_variant(fresh, **fresh["summary"], marked_at=now)
             for sheet, result in fresh["sheets"]:
-                Submission.objects.filter(pk=sheet).update(**result, marked_at=now)
+                update_row(Submission(pk=sheet, **result, marked_at=now), Submission.RESULT)
             for sheet in fresh["failed"]:
                 _mark_afresh(fresh["variant"], sheet, Submission.State.FAILED)
         for fresh in found:
@@ -98,9 +98,11 @@ def _mark_afresh(variant: int, sheet: int, state: str) -> None:
     mark_pending(variant)
 
 
-def _update_variant(variant: int, **columns: object) -> None:
+def _update_variant(fresh: FreshMarks, **columns: object) -> None:
+    """`overtaken` has locked the row, and found it at this revision."""
     # A sheet that is being marked against the old rows now finds them changed, and starts again.
-    Variant.objects.filter(pk=variant).update(**columns, revision=F("revision") + 1)
+    columns["revision"] = fresh["revision"] + 1
+    update_row(Variant(pk=fresh["variant"], **columns), columns)
 
 
 def _grades(works: list[Work]) -> dict[Work, Grade]:
