@@ -49,7 +49,11 @@ def test_every_column_reads_as_it_does_through_the_orm(room):
         [found] = rows_where(model, **{model._meta.pk.name: pk})
         assert columns(found) == columns(stored)
         assert not found._state.adding
-    assert rows_where(Variant, id=10**30) == rows_where(Variant, id=0) == []
+
+
+@pytest.mark.parametrize("pk", [0, 2**31, 2**63 - 1, 2**63, 10**30, -(10**30)])
+def test_an_id_of_any_size_finds_nothing_and_breaks_nothing(room, pk):
+    assert rows_where(Variant, id=pk) == rows_where(Assignment, id=1, course=pk) == []
 
 
 def test_joined_rows_come_whole_and_in_the_order_set(room, django_assert_num_queries):
@@ -91,12 +95,10 @@ def test_a_prepared_statement_outlives_a_rollback_and_fails_as_any_other(room):
     sql = "SELECT id FROM courses_enrolment WHERE user_id = %s AND course_id = %s"
     for enrolment in (room.ada, room.bob):
         with transaction.atomic():
-            assert fetch(sql, enrolment.user_id, enrolment.course_id, prepare=True) == [
-                (enrolment.pk,)
-            ]
+            assert fetch(sql, enrolment.user_id, enrolment.course_id) == [(enrolment.pk,)]
             transaction.set_rollback(True)
     with pytest.raises(DatabaseError), transaction.atomic():
-        fetch("SELECT id FROM no_such_table WHERE id = %s", 1, prepare=True)
+        fetch("SELECT id FROM no_such_table WHERE id = %s", 1)
 
 
 def test_half_a_surrogate_pair_is_read_where_it_can_be_stored(room):

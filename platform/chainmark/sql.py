@@ -20,20 +20,21 @@ from django.db.models import Field, Model
 
 M = TypeVar("M", bound=Model)
 
+# PostgreSQL takes longer to plan a look-up than to run it. A statement with more parameters than
+# this has a list of ids, which is seldom the same length twice.
+_MOST_PREPARED_PARAMETERS = 2
 # The names of the statements that each PostgreSQL connection has prepared.
 _prepared: WeakKeyDictionary[object, set[str]] = WeakKeyDictionary()
 
 
-def fetch(sql: str, *parameters: object, prepare: bool = False) -> list[Any]:
-    """`prepare` is for a join, which PostgreSQL takes several times as long to plan as to run."""
+def fetch(sql: str, *parameters: object) -> list[Any]:
+    if any(isinstance(each, int) and each.bit_length() > 63 for each in parameters):
+        return []  # An id too large to store is no row's.
     database = connections[DEFAULT_DB_ALIAS]
     with database.cursor() as cursor:
-        if prepare and database.vendor == "postgresql":
+        if database.vendor == "postgresql" and 0 < len(parameters) <= _MOST_PREPARED_PARAMETERS:
             sql = _as_prepared(cursor.connection, sql)
-        try:
-            cursor.execute(sql, cast(Any, parameters))
-        except OverflowError:  # An id too large for SQLite is no row's.
-            return []
+        cursor.execute(sql, cast(Any, parameters))
         return list(cursor.fetchall())
 
 
@@ -61,13 +62,13 @@ def placeholders(count: int) -> str:
 
 
 def joined_rows(
-    tables: Mapping[str, type[Model]], sql: str, *parameters: object, prepare: bool = False
+    tables: Mapping[str, type[Model]], sql: str, *parameters: object
 ) -> list[list[Any]]:
     """Each row as an instance for each table, by its alias in `sql`, which starts at FROM."""
     columns = ", ".join(_columns(alias, model) for alias, model in tables.items())
     return [
         [_instance(model, values) for model in tables.values()]
-        for values in map(iter, fetch(f"SELECT {columns} {sql}", *parameters, prepare=prepare))
+        for values in map(iter, fetch(f"SELECT {columns} {sql}", *parameters))
     ]
 
 

@@ -82,7 +82,7 @@ def places_of(work: Work) -> list[Handout]:
 def handout_of(variant: Variant) -> Handout:
     """With its work, student, assignment and course."""
     tables = {"h": Handout, "w": Work, "e": Enrolment, "a": Assignment, "c": Course}
-    if not (rows := joined_rows(tables, _HANDOUT, variant.pk, prepare=True)):
+    if not (rows := joined_rows(tables, _HANDOUT, variant.pk)):
         raise Http404
     [[handout, work, student, assignment, course]] = rows
     handout.work, work.student, work.assignment = work, student, assignment
@@ -97,13 +97,13 @@ def course_id_of(variant: Variant) -> int | None:
 
 def has_marks(assignment_id: int, student_id: int) -> bool:
     """Whether any of their problems has been marked, or given credit by staff."""
-    return bool(fetch(_ANY_CREDIT, assignment_id, student_id, prepare=True))
+    return bool(fetch(_ANY_CREDIT, assignment_id, student_id))
 
 
 def sittings_of(user_id: int, since: datetime) -> list[int]:
     """The ids of this person's works, in any course, that are being sat or timed out since then."""
     moment = Work._meta.get_field("handed_in_at").get_db_prep_value(since, connection)
-    return [pk for [pk] in fetch(_SITTINGS, user_id, moment, prepare=True)]
+    return [pk for [pk] in fetch(_SITTINGS, user_id, moment)]
 
 
 def class_size(assignment: Assignment) -> int:
