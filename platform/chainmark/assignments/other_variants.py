@@ -36,7 +36,7 @@ class _Keys(NamedTuple):
 
 
 class _Table(NamedTuple):
-    """The keys of all variants with one layout, a row each."""
+    """The keys of all variants with one layout, a column each."""
 
     variants: list[int]
     drawn_at: Array
@@ -81,7 +81,7 @@ class _Index:
         tables = {}
         for layout, group in grouped.items():
             pks, times, bounds = zip(*group, strict=True)
-            tables[layout] = _Table(list(pks), np.array(times), np.stack(bounds, axis=1))
+            tables[layout] = _Table(list(pks), np.array(times), np.stack(bounds, axis=-1))
         self.keys = keys
         return tables
 
@@ -130,11 +130,12 @@ def _best(
     """The most blanks that are right for any one of these variants, and that variant's id."""
     entries = np.concatenate(
         [typed[id_] if len(typed.get(id_, ())) == size else [np.nan] * size for id_, size in layout]
-    )
+    )[:, None]
     low, high = table.bounds
-    starts = np.cumsum([0, *(size for _, size in layout[:-1])])
-    right = np.logical_and.reduceat((low <= entries) & (entries <= high), starts, axis=1)
-    counts = right.sum(axis=1) * (table.drawn_at <= before.timestamp())
+    ends = np.cumsum([size for _, size in layout])
+    blanks = np.split((low <= entries) & (entries <= high), ends[:-1])
+    right = np.sum([blank.all(axis=0) for blank in blanks], axis=0)
+    counts = right * (table.drawn_at <= before.timestamp())
     return int(counts.max()), table.variants[counts.argmax()]
 
 
