@@ -7,21 +7,14 @@ simulated students. Pages come from the real server over loopback. Figures are m
 from __future__ import annotations
 
 import argparse
-import os
 import secrets
 import statistics
 import sys
-import tempfile
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from random import Random
 from typing import TYPE_CHECKING
 
-import django
-
-from tests.support.load.staging import unwind_when_terminated
-from tests.support.site import Site
+from benchmarks.timing.site import running_bench
 
 if TYPE_CHECKING:
     from benchmarks.timing.bench import Bench
@@ -99,15 +92,7 @@ def main() -> int:
     def wanted(name: str) -> bool:
         return not options.only or name in options.only
 
-    unwind_when_terminated()
-    os.environ.update(DATABASE_URL="", REDIS_URL="")
-    with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site:
-        site.serve("--workers", "2")
-        os.environ.update(site.environment, DJANGO_SETTINGS_MODULE="chainmark.settings")
-        django.setup()
-        from benchmarks.timing.bench import Bench
-
-        bench = Bench(site, Random(options.seed))
+    with running_bench(options.seed) as bench:
         if wanted("start_up"):
             time_start_up(bench)
         if wanted("scenarios"):

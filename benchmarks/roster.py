@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import statistics
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from random import Random
 from typing import TYPE_CHECKING
 
-import django
 from django.urls import reverse
 
-from tests.support.load.staging import unwind_when_terminated
-from tests.support.site import Site
+from benchmarks.timing.site import running_bench
 
 if TYPE_CHECKING:
     from benchmarks.timing.bench import Bench
@@ -52,15 +46,8 @@ def measure(bench: Bench) -> float:
 
 
 def main() -> int:
-    unwind_when_terminated()
-    os.environ.update(DATABASE_URL="", REDIS_URL="")
-    with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site:
-        site.serve()
-        os.environ.update(site.environment, DJANGO_SETTINGS_MODULE="chainmark.settings")
-        django.setup()
-        from benchmarks.timing.bench import Bench
-
-        share = measure(Bench(site, Random(0)))
+    with running_bench(seed=0, workers=1) as bench:
+        share = measure(bench)
     print(f"The longest save took {share:.0%} of the import's time (target {TARGET:.0%})")
     return int(share > TARGET)
 

@@ -48,14 +48,14 @@ class Command(BaseCommand):
             raise CommandError(f"Cannot use the database: {error}") from error
         # With Redis, the one background process only stands in while that is down.
         pipes = [Pipe(duplex=False) for _ in range(1 if settings.REDIS_URL else workers)]
-        to_background = [sending for _, sending in pipes]
+        bulk_tasks, to_background = zip(*pipes, strict=True)
         send_bulk_tasks_to(to_background)
         welcome = partial(self._welcome, host, listeners[0].getsockname()[1], _links(sample))
         targets = {
             f"web {number}": partial(server.serve, listener, to_background)
             for number, listener in enumerate(listeners, 1)
         }
-        for number, (receiving, _) in enumerate(pipes, 1):
+        for number, receiving in enumerate(bulk_tasks, 1):
             with_jobs = number == 1 and settings.JOBS_IN_SERVER
             targets[f"background {number}"] = partial(run_server_background, receiving, with_jobs)
         keep_running(targets, welcome)
