@@ -3,7 +3,7 @@ import re
 import pytest
 from django.urls import reverse
 
-from chainmark.assignments import extensions, tasks
+from chainmark.assignments import adjustments, extensions, tasks
 from chainmark.assignments.grades import State, grade_for
 from chainmark.assignments.lifecycle import Pick
 from chainmark.assignments.quiz_start import start_quiz
@@ -36,6 +36,43 @@ def test_starting_again_neither_resets_the_clock_nor_rerolls(room, clock):
     clock.shift(5 * MINUTE)
     assert room.start(quiz, room.ada) == variants
     assert grade_for(quiz, room.ada).deadline.ends == MONDAY + 20 * MINUTE
+
+
+def links_under(page):
+    outcome = page[page.index('id="outcome"') :]
+    return {title: url for url, title in re.findall(r'class="button" href="(.+?)">(.+?)<', outcome)}
+
+
+@pytest.mark.parametrize(
+    ("voided", "following"),
+    [((), (1, 2, None)), ((1,), (2, 2, None)), ((0, 2), (1, None, None))],
+)
+def test_each_problem_leads_to_the_next_that_counts_and_the_last_to_handing_in(
+    room, voided, following
+):
+    quiz = room.quiz(Pick(NEURON), Pick("two-layer"), Pick("bce-update"))
+    variants = room.start(quiz, room.ada)
+    for place in voided:
+        adjustments.void(room.instructor, variants[place].handout.item, True, "A misprint")
+    urls, overview = [variant.get_absolute_url() for variant in variants], quiz.get_absolute_url()
+    assert room.visit(room.ada, room.url("start", quiz), {}).url == urls[0 in voided]
+    assert room.visit(room.ada, room.url("next", quiz)).url == urls[0 in voided]
+    assert [links_under(room.read(room.ada, url)) for url in urls] == [
+        {"Review and hand in": overview}
+        if place is None
+        else {"Next problem": urls[place], "Quiz overview": overview}
+        for place in following
+    ]
+
+
+def test_a_second_sitting_leads_through_its_own_problems_whatever_the_first_earned(room):
+    quiz = room.quiz(Pick(NEURON, count=2, points=12))
+    room.send(room.ada, room.start(quiz, room.ada)[0], 6)
+    room.visit(room.ada, room.url("hand_in", quiz), {})
+    extensions.extend(room.instructor, quiz, room.ada, sit_again=True)
+    first, second = (variant.get_absolute_url() for variant in room.start(quiz, room.ada))
+    assert room.visit(room.ada, room.url("next", quiz)).url == first
+    assert links_under(room.read(room.ada, first))["Next problem"] == second
 
 
 @pytest.mark.parametrize("minutes", [-1, 61])

@@ -79,6 +79,13 @@ def places_of(work: Work) -> list[Handout]:
     return [handout for handout, _ in rows]
 
 
+def next_in_quiz(work: Work, after: int | None = None) -> int | None:
+    """The id of the first variant to answer, or of the one after this. Voided items are skipped."""
+    places = fetch(f"SELECT h.variant_id, i.voided {_PLACES}", work.pk)
+    passed = next((number for number, (pk, _) in enumerate(places, 1) if pk == after), 0)
+    return next((pk for pk, voided in places[passed:] if not voided), None)
+
+
 def handout_of(variant: Variant) -> Handout:
     """With its work, student, assignment and course."""
     tables = {"h": Handout, "w": Work, "e": Enrolment, "a": Assignment, "c": Course}

@@ -3,11 +3,13 @@
 from datetime import datetime
 from functools import partial
 
+from django.urls import reverse
+
 from chainmark.assignments.admission import network_refusal
 from chainmark.assignments.aids import closure_for
 from chainmark.assignments.deadlines import Deadline
 from chainmark.assignments.formats import when
-from chainmark.assignments.handout_queries import class_size, handout_of, places_of
+from chainmark.assignments.handout_queries import class_size, handout_of, next_in_quiz, places_of
 from chainmark.assignments.models import Assignment, Handout, Work, assignment_url
 from chainmark.assignments.quizzes import chose_to_hand_in, hand_in_again, takes_save
 from chainmark.assignments.streaks import is_decided, streak_before
@@ -27,7 +29,7 @@ def rules_for(variant: Variant, now: datetime) -> Rules:
     if hidden := _hidden(handout, deadline, now, variant.student_id):
         return Rules(hidden=hidden)
     closed = _closed(handout, deadline, now)
-    onward = _onward(handout, still_open=not closed)
+    onward = partial(_onward, handout, still_open=not closed)
     if assignment.is_quiz:
         released = not is_withheld(deadline, work.is_sitting, now)
         in_grace = bool(closed) and not handout.replaced and takes_save(work, deadline, now)
@@ -129,8 +131,14 @@ def _onward(handout: Handout, still_open: bool) -> tuple[Link, ...]:
     assignment = handout.work.assignment
     if not still_open:
         return (_overview(assignment),)
-    url = assignment_url("next", assignment.course_id, assignment.pk)
-    return Link("Next problem", f"{url}?after={handout.pk}"), _overview(assignment)
+    if not assignment.is_quiz:
+        # Which problem is next depends on the marks, so it is decided when the link is followed.
+        url = f"{assignment_url('next', assignment.course_id, assignment.pk)}?after={handout.pk}"
+    elif following := next_in_quiz(handout.work, after=handout.pk):
+        url = reverse("sheets:problem", args=[following])
+    else:
+        return (Link("Review and hand in", assignment.get_absolute_url()),)
+    return Link("Next problem", url), _overview(assignment)
 
 
 def _overview(assignment: Assignment) -> Link:

@@ -340,7 +340,7 @@ class Desk:
 
     @property
     def links(self) -> tuple[Link, ...]:
-        return (*(self.rules.afterwards if self.closed else ()), *self.rules.onward)
+        return (*(self.rules.afterwards if self.closed else ()), *self.rules.onward())
 
     @property
     def solution_actions(self) -> list[Link]:

@@ -51,8 +51,9 @@ class Rules:
     marks_visible: bool = False
     # The student may ask for the solution, which closes the variant for good.
     solution: bool = False
-    # Where to go next: always, and only once the problem is finished.
-    onward: tuple[Link, ...] = ()
+    # Where to go next. It is called only when links are drawn, which a draft's save does not do.
+    onward: Callable[[], tuple[Link, ...]] = tuple
+    # More such links, for when the problem is finished.
     afterwards: tuple[Link, ...] = ()
     # As in a quiz: answers are only saved, and are marked once the purpose's app hands them in.
     saves_only: bool = False

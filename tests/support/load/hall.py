@@ -47,10 +47,10 @@ class Hall:
     async def sit(self, candidate: Candidate) -> None:
         rng, headers = Random(candidate.session), BROWSER + cookies_of(candidate.session)
         await self.ask("overview", self.quiz_url, headers)
-        onward = await self.ask("start", f"{self.quiz_url}start/", headers, signed(""))
+        onward = (await self.ask("start", f"{self.quiz_url}start/", headers, signed(""))).location
         for place, (variant, cells) in enumerate(candidate.sheets.items(), 1):
             url = f"/problems/{variant}/"
-            if onward.location != url:  # time ran out on the way
+            if onward != url:  # time ran out on the way
                 return
             page = await self.ask("problem", url, headers)
             # On the last problem they go over their answers until the time is up.
@@ -60,7 +60,7 @@ class Hall:
                 return
             link = _NEXT.search(page.body)
             assert link, page
-            onward = await self.ask("next", link[1].decode(), headers)
+            onward = link[1].decode()
 
     async def work(self, variant: int, headers: str, keys: Sequence[Key], rng: Random) -> bool:
         """Type on a problem's page. Whether there is then time for another."""

@@ -11,7 +11,7 @@ from chainmark.assignments.admission import code_refusal, network_refusal
 from chainmark.assignments.agenda import AgendaItem, agenda
 from chainmark.assignments.aids import closure_for
 from chainmark.assignments.breakdown import ProblemGrade, breakdown
-from chainmark.assignments.handout_queries import places_of
+from chainmark.assignments.handout_queries import next_in_quiz
 from chainmark.assignments.handouts import complete, next_in_streak, work_of
 from chainmark.assignments.models import Assignment, Work
 from chainmark.assignments.quiz_start import QuizError, may_start, start_quiz
@@ -78,8 +78,6 @@ def next_problem(request: HttpRequest, course_id: int, assignment_id: int) -> Ht
     work = work_of(assignment, student)
     if now < assignment.opens_at or (assignment.is_quiz and not work.is_sitting):
         return redirect(assignment)
-    if assignment.is_quiz and work.drawn:
-        return _next_in_quiz(work, request.GET.get("after"))
     complete([work])
     lines = breakdown(assignment, student, now).lines
     if item := request.GET.get("item"):
@@ -107,7 +105,9 @@ def start(request: HttpRequest, course_id: int, assignment_id: int) -> HttpRespo
     except QuizError as error:
         messages.error(request, str(error))
         return redirect(assignment)
-    return _next_in_quiz(work) if work.is_sitting else redirect(assignment)
+    if work.is_sitting and (first := next_in_quiz(work)):
+        return redirect("sheets:problem", first)
+    return redirect(assignment)
 
 
 @require_POST
@@ -116,14 +116,6 @@ def hand_in(request: HttpRequest, course_id: int, assignment_id: int) -> HttpRes
     assignment = get_assignment(student, assignment_id)
     quizzes.hand_in(work_of(assignment, student))
     return redirect(assignment)
-
-
-def _next_in_quiz(work: Work, after: str | None = None) -> HttpResponse:
-    """Nothing is marked during a sitting, so the order alone decides and no grade is needed."""
-    places = places_of(work)
-    passed = next((n for n, place in enumerate(places, 1) if str(place.pk) == after), 0)
-    following = next((place for place in places[passed:] if not place.item.voided), None)
-    return redirect("sheets:problem", following.pk) if following else redirect(work.assignment)
 
 
 def _after(lines: Sequence[ProblemGrade], variant_id: str | None) -> Sequence[ProblemGrade]:
