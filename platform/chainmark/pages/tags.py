@@ -45,6 +45,10 @@ def percent(share: float | str | None) -> str:
     return "99%" if 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
 
 
+# A file's address stays the same while the server runs, and each page names about ten.
+register.simple_tag(cache(static))
+
+
 @register.simple_tag
 @cache
 def icon(name: str) -> SafeString:
