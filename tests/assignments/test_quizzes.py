@@ -47,9 +47,7 @@ def links_under(page):
     ("voided", "following"),
     [((), (1, 2, None)), ((1,), (2, 2, None)), ((0, 2), (1, None, None))],
 )
-def test_each_problem_leads_to_the_next_that_counts_and_the_last_to_handing_in(
-    room, voided, following
-):
+def test_each_problem_leads_to_the_next_that_counts(room, voided, following):
     quiz = room.quiz(Pick(NEURON), Pick("two-layer"), Pick("bce-update"))
     variants = room.start(quiz, room.ada)
     for place in voided:
@@ -58,9 +56,7 @@ def test_each_problem_leads_to_the_next_that_counts_and_the_last_to_handing_in(
     assert room.visit(room.ada, room.url("start", quiz), {}).url == urls[0 in voided]
     assert room.visit(room.ada, room.url("next", quiz)).url == urls[0 in voided]
     assert [links_under(room.read(room.ada, url)) for url in urls] == [
-        {"Review and hand in": overview}
-        if place is None
-        else {"Next problem": urls[place], "Quiz overview": overview}
+        {"Quiz overview": overview} | ({"Next problem": urls[place]} if place else {})
         for place in following
     ]
 

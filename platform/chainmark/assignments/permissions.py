@@ -137,7 +137,7 @@ def _onward(handout: Handout, still_open: bool) -> tuple[Link, ...]:
     elif following := next_in_quiz(handout.work, after=handout.pk):
         url = reverse("sheets:problem", args=[following])
     else:
-        return (Link("Review and hand in", assignment.get_absolute_url()),)
+        return (_overview(assignment),)
     return Link("Next problem", url), _overview(assignment)
 
 
