@@ -134,7 +134,7 @@ def test_a_voided_item_of_a_pool_pays_those_who_drew_it_even_in_a_second_sitting
     quiz = pooled_quiz(room)
     first = room.start(quiz, room.ada)
     room.visit(room.ada, room.url("hand_in", quiz), {})
-    adjustments.void(room.instructor, first[1].handout.item, True, "A misprint")
+    adjustments.void(room.instructor, first[1].handout.item, "A misprint")
     extensions.extend(room.instructor, quiz, room.ada, sit_again=True)
     second = room.start(quiz, room.ada)
     assert [v.scenario for v in second] == [v.scenario for v in first] and second != first

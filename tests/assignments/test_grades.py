@@ -48,7 +48,7 @@ def test_every_kind_of_change_is_found_for_an_lms(room, clock):
     assert ada in changed_by(extensions.extend, staff, homework, room.lab, MONDAY + 9 * DAY)
     assert bob in changed_by(record, staff, Change.Kind.PEOPLE, "Moved Bob to Lab A")
     assert changed_by(extensions.set_allowance, staff, room.ada, 0, 2) == {ada}
-    assert changed_by(adjustments.void, staff, homework.items.get(), True, "") == {ada, bob}
+    assert changed_by(adjustments.void, staff, homework.items.get(), "") == {ada, bob}
 
 
 def test_staff_list_who_is_missing(room, clock):

@@ -184,7 +184,7 @@ def test_overrides_excusals_and_voided_items(room):
     homework = room.homework(Pick(NEURON, points=6), Pick("sigmoid-overshoot", points=12))
     for variant in room.variants(homework, room.ada):
         room.send(room.ada, variant, 3)
-    adjustments.void(room.instructor, homework.items.last(), True, "Not taught")
+    adjustments.void(room.instructor, homework.items.last(), "Not taught")
     grade = grade_for(homework, room.ada)
     assert (grade.points, grade.possible) == (3, 6)
 

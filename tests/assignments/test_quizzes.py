@@ -51,7 +51,7 @@ def test_each_problem_leads_to_the_next_that_counts(room, voided, following):
     quiz = room.quiz(Pick(NEURON), Pick("two-layer"), Pick("bce-update"))
     variants = room.start(quiz, room.ada)
     for place in voided:
-        adjustments.void(room.instructor, variants[place].handout.item, True, "A misprint")
+        adjustments.void(room.instructor, variants[place].handout.item, "A misprint")
     urls, overview = [variant.get_absolute_url() for variant in variants], quiz.get_absolute_url()
     assert room.visit(room.ada, room.url("start", quiz), {}).url == urls[0 in voided]
     assert room.visit(room.ada, room.url("next", quiz)).url == urls[0 in voided]

@@ -4,9 +4,10 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from chainmark.assignments.adjustments import override
+from chainmark.assignments.adjustments import override, void
+from chainmark.assignments.lifecycle import Pick
 from chainmark.courses.models import Enrolment
-from tests.assignments.classroom import Classroom
+from tests.assignments.classroom import NEURON, Classroom
 from tests.gradebook.pages import url
 from tests.support.pages import PHONE, check_page
 from tests.support.sheets import fill, right
@@ -107,3 +108,20 @@ def test_a_student_questions_a_mark_on_a_phone_and_staff_reply(room, page, new_p
     student.reload()
     expect(student.get_by_text("went from 5 to 5.5")).to_be_visible()
     check_page(student, "answered-question")
+
+
+def test_restoring_an_item_asks_before_it_lowers_a_grade(room, page, sign_in):
+    quiz = room.quiz(Pick(NEURON, points=6), Pick("two-layer", points=6))
+    void(room.instructor, quiz.items.last(), "Not taught yet")
+    room.send(room.ada, room.start(quiz, room.ada)[0], 6)
+    room.visit(room.ada, room.url("hand_in", quiz), {})
+    sign_in(page, room.instructor.user)
+    page.goto(quiz.get_absolute_url())
+    page.get_by_role("link", name="Void or regrade").click()
+    page.get_by_label("Restore").check()
+    page.get_by_label("Reason").fill("Taught after all")
+    page.get_by_role("button", name="Apply to everyone").click()
+    page.get_by_label("Lower 1 student's grade").check()
+    check_page(page, "restore-lowers")
+    page.get_by_role("button", name="Apply to everyone").click()
+    expect(page.get_by_text("counts again")).to_be_visible()

@@ -114,7 +114,7 @@ def test_figures_follow_the_roster_and_voiding(lab):
     enrolments.restore(lab.bob)
     lab.bob.sections.add(lab.lab)
     assert lab.counts(section=lab.lab.pk) == {GATE: (2, 2)}
-    adjustments.void(lab.instructor, homework.items.get(), True, "Misprint")
+    adjustments.void(lab.instructor, homework.items.get(), "Misprint")
     assert lab.counts() == {}
 
 

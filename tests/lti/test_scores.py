@@ -107,7 +107,7 @@ def test_voids_and_extensions_change_no_mark_but_are_sent(canvas, room, sync, cl
     extensions.extend(room.instructor, homework, room.lab, due_at=homework.closes_at)
     sync()
     assert canvas.percent(homework) == 50
-    adjustments.void(room.instructor, homework.items.last(), True, "Unclear")
+    adjustments.void(room.instructor, homework.items.last(), "Unclear")
     sync()
     assert canvas.percent(homework) == 100
 

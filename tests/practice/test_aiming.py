@@ -47,7 +47,7 @@ def test_mastery_takes_three_fresh_variants_solved_unaided(lab):
     lab.practise(lab.ada)
     assert (levels(lab.ada)["delta"], levels(lab.ada)["update"]) == (3, 0)
     assert f"4 of {len(exercises.SKILLS)} mastered" in lab.read(lab.ada, "/practice/")
-    adjustments.void(lab.instructor, homework.items.get(), True, "Misprint")
+    adjustments.void(lab.instructor, homework.items.get(), "Misprint")
     assert levels(lab.ada)["delta"] == 2
     assert not any(levels(lab.bob).values())
 

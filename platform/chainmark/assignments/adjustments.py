@@ -4,6 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from chainmark.assignments.models import Assignment, Item, Work
+from chainmark.assignments.safeguards import safeguarded
 from chainmark.courses.log import record
 from chainmark.courses.models import Change, Enrolment
 
@@ -56,13 +57,27 @@ def set_credit(
 
 
 @transaction.atomic
-def void(staff: Enrolment, item: Item, voided: bool, reason: str) -> None:
-    """Take an item out of everyone's points and of the points possible, or put it back."""
-    item.voided, item.void_reason = voided, reason if voided else ""
-    item.save(update_fields=["voided", "void_reason"])
-    item.assignment.save(update_fields=["changed_at"])
-    summary = f"{'Voided' if voided else 'Restored'} “{item}” in {item.assignment}"
+def void(staff: Enrolment, item: Item, reason: str) -> None:
+    """Take an item out of everyone's points and of the points possible."""
+    _set_voided(item, True, reason)
+    summary = f"Voided “{item}” in {item.assignment}"
     record(staff, Change.Kind.GRADE, summary, reason, assignment_id=item.assignment_id)
+
+
+@transaction.atomic
+def restore(staff: Enrolment, item: Item, reason: str, may_lower: bool = False) -> None:
+    """Count a voided item again. Some may have finished without it, so see `LowersGrades`."""
+    assignment = Assignment.objects.filter(pk=item.assignment_id)
+    with safeguarded(assignment, Enrolment.objects.students(staff.course), may_lower) as effect:
+        _set_voided(item, False, "")
+        item.assignment.works.update(drawn=False)  # A voided item is drawn for nobody.
+    summary = effect.logged(f"Restored “{item}” in {item.assignment}")
+    record(staff, Change.Kind.GRADE, summary, reason, assignment_id=item.assignment_id)
+
+
+def _set_voided(item: Item, voided: bool, reason: str) -> None:
+    Item.objects.filter(pk=item.pk).update(voided=voided, void_reason=reason)
+    item.assignment.save(update_fields=["changed_at"])
 
 
 def _amend(assignment: Assignment, student: Enrolment, **values: object) -> None:

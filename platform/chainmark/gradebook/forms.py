@@ -5,7 +5,7 @@ from django import forms
 
 from chainmark.assignments.formats import figure, points_in_words
 from chainmark.assignments.grades import Grade, State
-from chainmark.assignments.models import Assignment, Item
+from chainmark.assignments.models import Assignment
 
 
 class ReasonForm(forms.Form):
@@ -69,10 +69,6 @@ class VoidForm(ReasonForm):
             error_messages={"invalid_choice": "That has been done already."},
         )
         self.order_fields(self.field_order)
-
-    def change(self) -> tuple[Item, bool]:
-        item = self.items[self.cleaned_data["item"]]
-        return item, not item.voided
 
 
 class ApplyForm(ReasonForm):

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from chainmark.assignments import adjustments
+from chainmark.assignments.safeguards import LowersGrades
 from chainmark.courses.access import get_instructor
 from chainmark.courses.filters import page_of
 from chainmark.courses.layout import course_page
@@ -22,15 +23,23 @@ from chainmark.pages.forms import posted
 def corrections(request: HttpRequest, course_id: int, assignment_id: int) -> HttpResponse:
     member = get_instructor(request, course_id)
     assignment = get_published(member, assignment_id)
-    form = VoidForm(assignment, posted(request))
+    form, lowered = VoidForm(assignment, posted(request)), ""
     if form.is_valid():
-        item, voided = form.change()
-        adjustments.void(member, item, voided, form.cleaned_data["reason"])
-        messages.success(request, f"“{item}” {'is voided' if voided else 'counts again'}.")
-        return redirect(request.path)
+        item, reason = form.items[form.cleaned_data["item"]], form.cleaned_data["reason"]
+        try:
+            if item.voided:
+                adjustments.restore(member, item, reason, may_lower="may_lower" in request.POST)
+            else:
+                adjustments.void(member, item, reason)
+        except LowersGrades as lowering:
+            lowered = str(lowering)
+        else:
+            messages.success(request, f"“{item}” {'counts again' if item.voided else 'is voided'}.")
+            return redirect(request.path)
     context = {
         "assignment": assignment,
         "form": form,
+        "lowered": lowered,
         "has_pools": any(item.pool for item in form.items.values()),
         "overrides": assignment.works.exclude(override=None).count(),
         "latest": Regrade.objects.filter(assignment=assignment).order_by("pk").last(),
