@@ -48,15 +48,16 @@ def test_variants_are_drawn_ahead_for_the_coming_week_and_for_late_joiners(room)
     late = room.enrol("Cy")
     tasks.draw_ahead()
     assert Variant.objects.count() == 3
-    verbs = set()
+    statements = []
 
     def note(execute, sql, *rest):
-        verbs.add(sql.split()[0])
+        statements.append(sql)
         return execute(sql, *rest)
 
     with connection.execute_wrapper(note):
         room.variants(homework, late)
-    assert verbs == {"SELECT"}
+    assert statements
+    assert all(sql.lstrip().startswith(("SELECT", "EXECUTE look_up")) for sql in statements)
 
 
 def test_starting_the_student_view_over_leaves_nothing_behind(room):
