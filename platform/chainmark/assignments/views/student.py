@@ -39,6 +39,7 @@ def detail(request: HttpRequest, student: Enrolment, assignment: Assignment) -> 
         quizzes.settle(work, deadline_of(work), now)
     if not work.is_sitting and (closure := closure_for(student.user_id or 0, now, besides=work)):
         return closed_page(request, closure)
+    # A sitting lacks an item that has been restored since it began.
     if now >= assignment.opens_at and (work.is_sitting or not assignment.is_quiz):
         complete([work])
     grade, lines = breakdown(assignment, student, now)

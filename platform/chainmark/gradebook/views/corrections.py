@@ -29,12 +29,13 @@ def corrections(request: HttpRequest, course_id: int, assignment_id: int) -> Htt
         try:
             if item.voided:
                 adjustments.restore(member, item, reason, may_lower="may_lower" in request.POST)
+                messages.success(request, f"“{item}” counts again.")
             else:
                 adjustments.void(member, item, reason)
+                messages.success(request, f"“{item}” is voided.")
         except LowersGrades as lowering:
             lowered = str(lowering)
         else:
-            messages.success(request, f"“{item}” {'counts again' if item.voided else 'is voided'}.")
             return redirect(request.path)
     context = {
         "assignment": assignment,
