@@ -139,6 +139,9 @@ def test_an_lms_registers_itself_in_its_own_frame(page, new_page, sign_in, make_
     theirs.goto(f"{lms.url}/admin?link={link}")
     frame = theirs.frame_locator("iframe")
     frame.get_by_role("button", name="Register").click()
-    frame.get_by_role("button", name="Back to Moodle").click()
+    back = frame.get_by_role("button", name="Back to Moodle")
+    back.wait_for()
+    theirs.frames[-1].wait_for_load_state()  # The button shows before its script has run.
+    back.click()
     theirs.get_by_text("org.imsglobal.lti.close").wait_for()
     assert Platform.objects.get().deployments == ["7"]
