@@ -58,7 +58,7 @@ def find_link(token: str) -> RegistrationLink:
 
 
 def expected_platform(link: RegistrationLink) -> Platform:
-    """Unsaved. Its origins are all that the link may call."""
+    """The LMS that this link is for, not yet stored. The link may call only its origins."""
     known = [url for url in PRESETS[link.kind].values() if url.startswith("https:")]
     return Platform(name=link.name, kind=link.kind, sites=[*link.sites, *map(origin, known)])
 
